@@ -1,0 +1,1 @@
+"""Believable face edits on full-size photos."""

@@ -1,0 +1,1 @@
+"""Geometry, fields and resampling: arrays in, arrays out."""

@@ -1,0 +1,56 @@
+"""Small, antialiased views of a large picture, at any scale and angle."""
+
+import math
+from collections.abc import Callable
+
+import cv2
+
+from hiedit.imaging.geometry import Affine, Box, Pixels
+
+_BASE_SIDE = 1024
+
+
+class Pyramid:
+    """Cuts views from one shrunk copy of a picture, and from the picture itself where that is too coarse.
+
+    `shrunk(box, factor)` gives `box` as 8-bit RGB, each pixel the mean of a factor × factor block,
+    without the blocks that the box holds only in part.
+    """
+
+    def __init__(self, frame: Box, shrunk: Callable[[Box, int], Pixels]) -> None:
+        self.frame = frame
+        self._shrunk = shrunk
+        self._base_factor = max(
+            1, min(max(frame.width, frame.height) // _BASE_SIDE, frame.width, frame.height)
+        )
+        self._levels = [shrunk(frame, self._base_factor)]
+        while min(self._levels[-1].shape[:2]) >= 64:
+            self._levels.append(shrink(self._levels[-1], 2))
+
+    def view(self, view_from_frame: Affine, size: int, border: int = cv2.BORDER_REPLICATE) -> Pixels:
+        """A size × size view of the picture, as 8-bit RGB."""
+        frame_from_view = view_from_frame.inverse
+        step = frame_from_view.scale
+        if step >= self._base_factor or self._base_factor == 1:
+            level = min(max(int(math.log2(step / self._base_factor)), 0), len(self._levels) - 1)
+            box, factor, source = self.frame, self._base_factor << level, self._levels[level]
+        else:
+            factor = max(int(step), 1)
+            seen = Box.around(frame_from_view(Box(0, 0, size, size).corners)).grown(2 * factor) & self.frame
+            box = seen if min(seen.width, seen.height) >= factor else self.frame
+            source = self._shrunk(box, factor)
+        source_from_view = (
+            Affine.zoom(1 / factor, 1 / factor) @ Affine.shift(-box.x, -box.y) @ frame_from_view
+        )
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(source, source_from_view.matrix, (size, size), flags=flags, borderMode=border)
+
+
+def shrink(pixels: Pixels, factor: int) -> Pixels:
+    """Each pixel the mean of a factor × factor block. Blocks cut by the right or bottom edge are left out."""
+    if factor == 1:
+        return pixels
+    height, width = pixels.shape[0] // factor, pixels.shape[1] // factor
+    return cv2.resize(
+        pixels[: height * factor, : width * factor], (width, height), interpolation=cv2.INTER_AREA
+    )

@@ -1,0 +1,1 @@
+"""The steps of an edit, from a face to fields and patches."""
