@@ -1,0 +1,55 @@
+"""The shipped networks, with a user's own laid over them. Each is checked and loaded on first use."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hiedit.errors import ModelError
+from hiedit.nets.manifest import ModelEntry, read_manifest
+
+if TYPE_CHECKING:
+    from hiedit.nets.network import Network
+
+
+def shipped_folder() -> Path:
+    """`models/` is inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "models" if (package / "models").is_dir() else package.parent / "models"
+
+
+class Models:
+    """Safe to share between threads."""
+
+    def __init__(self, own_folder: Path | None = None) -> None:
+        self.entries: dict[str, ModelEntry] = {}
+        """By name, the user's own last."""
+        self._paths: dict[str, Path] = {}
+        for folder in [shipped_folder(), *([own_folder] if own_folder else [])]:
+            for name, entry in read_manifest(folder).items():
+                self.entries.pop(name, None)
+                self.entries[name], self._paths[name] = entry, folder / entry.file
+        self._networks: dict[str, Network] = {}
+        self._locks = {name: threading.Lock() for name in self.entries}
+
+    def network(self, name: str) -> Network:
+        if name not in self.entries:
+            raise ModelError(f"the manifest lists no model named {name}; install hiedit again")
+        with self._locks[name]:
+            if name not in self._networks:
+                self._networks[name] = self._load(name)
+        return self._networks[name]
+
+    def _load(self, name: str) -> Network:
+        from hiedit.nets.network import Network
+
+        path = self._paths[name]
+        try:
+            model = path.read_bytes()
+        except OSError as error:
+            raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
+        if hashlib.sha256(model).hexdigest() != self.entries[name].sha256:
+            raise ModelError(f"the model {path} is damaged: its hash is not the one in the manifest")
+        return Network(name, model)
