@@ -20,7 +20,8 @@ class ModelEntry:
     data: str
     licence: str
     edits: dict[str, str] = field(default_factory=dict)
-    """A warp network's edits and their meanings, in the order of its label axis. Other networks have none."""
+    """The edits that it makes and their meanings, in the order of its label axis."""
+    edit_kind: str = ""
 
 
 def read_manifest(folder: Path) -> dict[str, ModelEntry]:

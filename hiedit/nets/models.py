@@ -25,14 +25,19 @@ class Models:
 
     def __init__(self, own_folder: Path | None = None) -> None:
         self.entries: dict[str, ModelEntry] = {}
-        """By name, the user's own last."""
         self._paths: dict[str, Path] = {}
         for folder in [shipped_folder(), *([own_folder] if own_folder else [])]:
             for name, entry in read_manifest(folder).items():
-                self.entries.pop(name, None)
-                self.entries[name], self._paths[name] = entry, folder / entry.file
+                # A user's network replaces edits one by one, so the rest of a shipped namesake's remain.
+                key = f"own {name}" if entry.edits and name in self.entries else name
+                self.entries[key], self._paths[key] = entry, folder / entry.file
         self._networks: dict[str, Network] = {}
         self._locks = {name: threading.Lock() for name in self.entries}
+
+    def makers(self, edit_kind: str) -> dict[str, str]:
+        """For each edit of this kind, the name of the network that makes it. The user's own win."""
+        makers = {edit: name for name, entry in self.entries.items() for edit in entry.edits}
+        return {edit: name for edit, name in makers.items() if self.entries[name].edit_kind == edit_kind}
 
     def network(self, name: str) -> Network:
         if name not in self.entries:

@@ -59,7 +59,7 @@ def _options(operator: tflite.Operator) -> Any:
 
 
 def _densify(values: np.ndarray, sparsity: tflite.SparsityParameters, shape: list[int]) -> np.ndarray:
-    """Each level of the traversal is dense or compressed by rows; levels past the rank count within blocks."""
+    """Each level of the traversal is dense or compressed by rows; those past the rank are in blocks."""
     places = np.zeros((1, 0), int)
     for level in map(sparsity.DimMetadata, range(sparsity.DimMetadataLength())):
         if level.Format() == tflite.DimensionType.DENSE:

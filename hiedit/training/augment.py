@@ -1,0 +1,34 @@
+"""Random changes that leave a face's labels as they are. Gradients pass through all of them."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from hiedit.training.warping import pixel_centres
+
+
+def uniform(like: Tensor, low: float, high: float, channels: int = 1) -> Tensor:
+    """n × channels × 1 × 1."""
+    return torch.empty(len(like), channels, 1, 1, device=like.device).uniform_(low, high)
+
+
+def jittered_positions(like: Tensor, amount: float = 1.0) -> Tensor:
+    """Where to sample each image for a slightly shifted, turned and scaled view. Half are mirrored."""
+    side = like.shape[-1]
+    middle = (side - 1) / 2
+    x, y = (pixel_centres(like) - middle).split(1, dim=1)
+    x = x * uniform(like, -1, 1).sign()
+    scale, turn = 1 + amount * uniform(like, -0.06, 0.06), amount * uniform(like, -0.08, 0.08)
+    turned = torch.cat([x - turn * y, y + turn * x], dim=1)
+    return turned * scale + middle + amount * side * uniform(like, -0.025, 0.025, channels=2)
+
+
+def relit(images: Tensor) -> Tensor:
+    """Another exposure, contrast, colour cast, saturation, sharpness and noise."""
+    grey = images.mean(dim=1, keepdim=True)
+    images = grey + (images - grey) * uniform(images, -0.2, 1.5).clamp(0, 1.2)
+    soft = functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
+    images = images + (soft - images) * uniform(images, -0.3, 1)
+    gain = uniform(images, 0.6, 1.15) * uniform(images, 0.92, 1.08, channels=3)
+    images = (images + 1) * gain - 1 + uniform(images, -0.1, 0.2)
+    return images + torch.randn_like(images) * uniform(images, 0, 0.04)
