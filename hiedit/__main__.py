@@ -1,0 +1,5 @@
+"""`python -m hiedit`."""
+
+from hiedit.cli.main import main
+
+main()
