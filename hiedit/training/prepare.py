@@ -19,7 +19,7 @@ from hiedit.imaging.geometry import Affine, Floats, Pixels
 from hiedit.imaging.pyramid import Pyramid
 from hiedit.nets.models import Models
 from hiedit.photo import read_photo
-from hiedit.training.datasets import Dataset
+from hiedit.training.datasets import Dataset, read_dataset
 from hiedit.training.faces import Faces
 
 # The detector misses a face that fills its window, so each picture gets a border.
@@ -48,6 +48,10 @@ class Aligned:
     crop: Pixels
     mesh: Floats
     crop_from_photo: Affine
+
+
+def prepare_labelled(folder: Path, track: Track) -> Faces:
+    return prepare(read_dataset(folder), track, Framing())
 
 
 def prepare(dataset: Dataset, track: Track, framing: Framing) -> Faces:

@@ -1,0 +1,169 @@
+"""First the guides learn the labels. Then the warp learns to change them, against a critic."""
+
+from copy import deepcopy
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from hiedit.imaging.geometry import Pixels
+from hiedit.stages.learned import KIND
+from hiedit.training.adversarial import gradient_penalty
+from hiedit.training.augment import jittered_positions, relit, uniform
+from hiedit.training.batches import Batch, Batches
+from hiedit.training.faces import Faces
+from hiedit.training.labels import Labels, log_odds
+from hiedit.training.sheets import sheet_of
+from hiedit.training.trainer import Export, Terms, Trainer, cosine_decay, follow, mixed_precision, update
+from hiedit.training.warp.edits import prior_of
+from hiedit.training.warp.losses import Measures, field_terms, inverse_consistency, lip_change
+from hiedit.training.warp.maps import without_inner_mouth
+from hiedit.training.warp.model import WarpModel
+from hiedit.training.warp.paper import Critic, PaperGenerator
+from hiedit.training.warp.presets import WarpSettings
+from hiedit.training.warp.slim import Guide, SlimGenerator
+from hiedit.training.warp.teacher import fit_teacher
+from hiedit.training.warping import carry_points, sample, warp
+
+_GUIDE_RATE = 2e-3
+# In log-odds: past the boundary, and further than the face already is.
+_MARGIN, _LEAST_SHIFT = 1.0, 1.5
+
+
+class WarpTrainer(Trainer):
+    def __init__(self, settings: WarpSettings, faces: Faces, device: torch.device) -> None:
+        self._settings, self._names, self._device = settings, faces.names, device
+        self._batches = Batches(faces, device)
+        self._labels = Labels(self._batches, faces.names)
+        self._measures = Measures(faces.names).to(device)
+        count = len(faces.names)
+        self._generator = SlimGenerator(faces.names) if settings.slim else PaperGenerator(count)
+        self._average = deepcopy(self._generator).eval()
+        self._critic = Critic(count, 24, 4) if settings.slim else Critic(count, 64, 6)
+        # Guides of different widths share fewer blind spots.
+        guides = nn.ModuleList(
+            Guide(count, 24 + 8 * n, settings.coarse_guides) for n in range(settings.guides)
+        )
+        self._guides = guides or nn.ModuleList([self._critic])
+        self._model = WarpModel(self._guides[0], self._average, self._labels.exclusive, settings.heatmaps)
+        self.networks = nn.ModuleDict(
+            {"generator": self._generator, "average": self._average, "critic": self._critic, "guides": guides}
+        ).to(device)
+        self.optimizers = {
+            name: torch.optim.Adam(self.networks[name].parameters(), betas=(0.5, 0.999), fused=True)
+            for name in ("generator", "critic")
+        }
+        if guides:
+            self.optimizers["guides"] = torch.optim.AdamW(guides.parameters(), weight_decay=0.1, fused=True)
+
+    def step(self, number: int, progress: float) -> Terms:
+        share = self._settings.guide_share if self._settings.guides else 0
+        if progress < share:
+            return self._guide_step(progress / share)
+        self._guides.eval()
+        if isinstance(self._generator, SlimGenerator) and not self._generator.teacher.any():
+            rows = self._batches.training_rows
+            labels = self._labels.completed(self._classify, rows)
+            self._generator.teacher.copy_(fit_teacher(self._batches.points[rows], labels, self._names))
+        rate = self._settings.rate * cosine_decay((progress - share) / (1 - share))
+        for _ in range(self._settings.critic_steps - 1):
+            with torch.no_grad():
+                _, real, fake = self._generator_terms()
+            self._critic_step(real, fake, rate)
+        terms, real, fake = self._generator_terms()
+        loss = torch.stack([getattr(self._settings, name) * term for name, term in terms.items()]).sum()
+        update(self.optimizers["generator"], loss, rate)
+        follow(self._average, self._generator, 0.02)
+        return terms | self._critic_step(real, fake.detach(), rate)
+
+    def _guide_step(self, progress: float) -> Terms:
+        self._guides.train()
+        loss = torch.stack([self._label_loss(guide) for guide in self._guides]).mean()
+        update(self.optimizers["guides"], loss, _GUIDE_RATE * cosine_decay(progress))
+        return {"guides": loss}
+
+    def _label_loss(self, classifier: nn.Module) -> Tensor:
+        batch = self._labels.batch(2 * self._settings.batch)
+        masked = without_inner_mouth(batch.images, batch.points)
+        seen = relit(sample(masked, jittered_positions(masked), "bicubic"))
+        with mixed_precision(self._device):
+            return self._labels.loss(classifier(seen), batch.labels)
+
+    def _generator_terms(self) -> tuple[Terms, Tensor, Tensor]:
+        """Also gives real and edited faces, resampled alike so that blur does not tell them apart."""
+        batch = self._batches.random(self._settings.batch)
+        masked, points = without_inner_mouth(batch.images, batch.points), batch.points
+        field, own, before, change = self._predict(relit(masked), points, None)
+        positions = jittered_positions(masked)
+        strength = uniform(masked, 0.6, self._settings.most_strength).clamp(min=1)
+        real = sample(masked, positions, "bicubic")
+        fake = sample(masked, positions + strength * sample(field, positions), "bicubic")
+        landed = carry_points(field, points)
+        back, *_ = self._predict(warp(masked, field.detach()), landed.detach(), -change)
+        margin = ((before * change).sum(dim=1) + _LEAST_SHIFT).clamp(min=_MARGIN)
+        with mixed_precision(self._device):
+            after = torch.stack(
+                [log_odds(guide(relit(fake)), self._labels.exclusive) for guide in self._guides]
+            )
+            realism = self._critic.realism(fake)
+        terms = {
+            "adversarial": -realism.mean(),
+            "classification": functional.softplus(margin - (after * change).sum(dim=2)).mean(),
+            "cycle": inverse_consistency(field, back).mean(),
+            "teacher": own.square().sum(dim=1).mean(),
+            "measures": self._measures(points, landed, change),
+            "lips": lip_change(points, landed),
+        }
+        return terms | field_terms(field, points), real, fake
+
+    def _predict(self, masked: Tensor, points: Tensor, change: Tensor | None) -> tuple[Tensor, ...]:
+        """The field, its own part, the face's log-odds, and the change, which is random unless given."""
+        maps = self._model.maps(masked, points)
+        with mixed_precision(self._device):
+            with torch.no_grad():
+                before = self._model.log_odds(masked)
+            change = self._random_change(before) if change is None else change
+            return (*self._generator(maps, points, before.sigmoid(), change), before, change)
+
+    def _random_change(self, before: Tensor) -> Tensor:
+        """Mostly toward the label that the face lacks, but also further the way it already is."""
+        chosen = functional.one_hot(torch.rand_like(before).argmax(dim=1), before.shape[1])
+        return chosen * torch.where((before > 0) == (torch.rand_like(before) < 0.75), -1.0, 1.0)
+
+    def _critic_step(self, real: Tensor, fake: Tensor, rate: float) -> Terms:
+        with mixed_precision(self._device):
+            distance = (self._critic.realism(real) - self._critic.realism(fake)).mean()
+            penalty = gradient_penalty(self._critic.realism, real, fake)
+        loss = self._settings.gradient_penalty * penalty - distance
+        if not self._settings.guides:
+            loss = loss + self._settings.classification * self._label_loss(self._critic)
+        update(self.optimizers["critic"], loss, rate)
+        return {"distance": distance, "gradient_penalty": penalty}
+
+    def _classify(self, batch: Batch) -> Tensor:
+        logits: Tensor = self._guides.eval()[0](without_inner_mouth(batch.images, batch.points))
+        return logits
+
+    def _edited(self, batch: Batch, label: int, strength: float) -> Tensor:
+        change = torch.zeros_like(batch.labels)
+        change[:, label] = 1 if strength > 0 else -1
+        field, _ = self._model.eval()(batch.images, batch.points, change)
+        return warp(batch.images, abs(strength) * field, "bicubic")
+
+    def sheet(self) -> Pixels:
+        batch = self._batches.held_out(8)
+        edits = [(label, strength) for label in range(len(self._names)) for strength in (1.5, -1.5)]
+        return sheet_of([batch.images, *(self._edited(batch, *edit) for edit in edits)])
+
+    def validate(self) -> dict[str, float]:
+        return self._labels.balanced_accuracy(self._classify)
+
+    def exports(self, run_name: str) -> dict[str, Export]:
+        batch = self._batches.held_out(1)
+        inputs = {
+            "image": batch.images.contiguous(),
+            "landmarks": batch.points,
+            "change": torch.eye(1, len(self._names)),
+        }
+        edits = {name: prior_of(name).meaning for name in self._names}
+        return {f"{run_name}_warp": Export(self._model, inputs, ("field", "labels"), edits, KIND)}
