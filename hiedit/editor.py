@@ -4,15 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from hiedit.edit import Edit
+from hiedit.face.face import Face
 from hiedit.face.search import find_faces
 from hiedit.imaging.field import WarpField
 from hiedit.imaging.pyramid import Pyramid
 from hiedit.nets.models import Models
 from hiedit.photo import Photo
 from hiedit.stages.appearance import restyle
-from hiedit.stages.mouth import plan_mouth
+from hiedit.stages.mouth import MouthPlan, plan_mouth
 from hiedit.stages.reshape import reshape
 from hiedit.stages.subject import Subject
+from hiedit.threads import Spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +26,29 @@ class Edited:
 
 def find_subjects(models: Models, photo: Photo) -> list[Subject]:
     pyramid = Pyramid(photo.frame, photo.srgb)
-    faces = find_faces(models, pyramid)
+    return subjects_of(models, pyramid, find_faces(models, pyramid))
+
+
+def subjects_of(models: Models, pyramid: Pyramid, faces: Sequence[Face]) -> list[Subject]:
+    """Each with all the other faces as neighbours, whether or not those can be edited."""
     return [Subject(models, pyramid, face, [other for other in faces if other is not face]) for face in faces]
 
 
-def edit_photo(photo: Photo, asked: Mapping[Subject, Sequence[Edit]]) -> Edited:
+def edit_photo(photo: Photo, asked: Mapping[Subject, Sequence[Edit]], spread: Spread = map) -> Edited:
+    def plan(subject: Subject) -> tuple[MouthPlan, tuple[str, ...]]:
+        reshaped = reshape(subject, asked[subject])
+        mouth = plan_mouth(photo, subject, asked[subject], reshaped.vectors)
+        return mouth, reshaped.warnings + mouth.warnings
+
     warnings, mouths = {}, {}
-    for subject, edits in asked.items():
-        reshaped = reshape(subject, edits)
-        mouths[subject] = plan_mouth(photo, subject, edits, reshaped.vectors)
-        warnings[subject] = reshaped.warnings + mouths[subject].warnings
+    for subject, planned in zip(asked, spread(plan, asked), strict=True):
+        mouths[subject], warnings[subject] = planned
     fields = tuple(field for mouth in mouths.values() for field in mouth.fields)
-    photo = photo.warped(fields)
+    edited = photo.warped(fields)
     for mouth in mouths.values():
-        photo = mouth.filled(photo)
+        edited = mouth.filled(edited)
     for subject, edits in asked.items():
-        restyled = restyle(photo, subject, edits, mouths[subject].fields)
-        photo = restyled.photo
+        restyled = restyle(edited, subject, edits, mouths[subject].fields)
+        edited = restyled.photo
         warnings[subject] += restyled.warnings
-    return Edited(photo, fields, warnings)
+    return Edited(edited, fields, warnings)

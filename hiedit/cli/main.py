@@ -1,67 +1,72 @@
-"""The commands."""
+"""The entry point: sets the process up, and turns every failure into one line and an exit code."""
 
-import json
+import contextlib
+import gc
+import os
+import signal
 import sys
-from dataclasses import asdict
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Sequence
+from types import FrameType
+from typing import NoReturn
 
-import typer
+import click
 
-from hiedit.cli import train
-from hiedit.edit import Edit, resolve
-from hiedit.editor import edit_photo, find_subjects
-from hiedit.errors import HieditError, NoFaceError
-from hiedit.nets.models import Models
-from hiedit.photo import encode_photo, format_for_suffix, read_photo, write_atomically
-from hiedit.stages.catalogue import catalogue
-from hiedit.stages.learned import label_scores
+from hiedit.cli.commands import hiedit
+from hiedit.cli.streams import ReaderGoneError, print_message
+from hiedit.errors import UsageError
 
-app = typer.Typer(pretty_exceptions_enable=False)
-app.add_typer(train.app, name="train")
+# What a shell reports for a process that SIGINT or SIGPIPE ended.
+_INTERRUPTED, _READER_GONE = 130, 141
 
 
-@app.command()
-def apply(
-    source: Path,
-    attr: Annotated[list[str], typer.Option()],
-    alpha: float = 1.0,
-    output: Annotated[Path | None, typer.Option("--output", "-o")] = None,
-    quality: int | None = None,
-    strip: bool = False,
-    overwrite: bool = False,
-    models: Path | None = None,
-) -> None:
-    loaded = Models(models)
-    edits = resolve(map(Edit.parse, attr), catalogue(loaded), alpha)
-    photo = read_photo(source)
-    subjects = find_subjects(loaded, photo)
-    if not subjects:
-        raise NoFaceError("no face found")
-    edited = edit_photo(photo, dict.fromkeys(subjects, edits))
-    output = output or source.with_stem(f"{source.stem}_edited")
-    encoded = encode_photo(edited.photo, format_for_suffix(output.suffix), quality, strip)
-    write_atomically(output, encoded.data, overwrite)
-    for note in (*sum(edited.warnings.values(), ()), *encoded.notes):
-        print(note, file=sys.stderr)
-    print(output)
-
-
-@app.command()
-def inspect(source: Path, models: Path | None = None) -> None:
-    for subject in find_subjects(Models(models), read_photo(source)):
-        print(subject.face.box, subject.face.pose, label_scores(subject))
-
-
-@app.command()
-def attrs(models: Path | None = None) -> None:
-    for edit in catalogue(Models(models)).values():
-        print(json.dumps(asdict(edit)))
-
-
-def main() -> None:
+def main() -> NoReturn:
+    if sys.argv[1:2] == ["train"]:
+        sys.exit(run())
+    # NumPy and OpenCV each start a pool of spinning BLAS threads, which our tiny matrices never use.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage.
+    gc.set_threshold(50_000)
+    signal.signal(signal.SIGTERM, _terminate)
     try:
-        app()
-    except HieditError as error:
-        print(f"hiedit: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)
+        exit_code = run()
+    except SystemExit as stop:
+        exit_code = int(stop.code or 0)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    # Every file is written. A normal exit would wait for workers that Ctrl-C left, and free each object.
+    os._exit(exit_code)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Runs one command line, and returns its exit code."""
+    try:
+        return _run_reporting_failures(arguments)
+    except ReaderGoneError:
+        return _READER_GONE
+    except (KeyboardInterrupt, click.Abort):
+        return _INTERRUPTED
+
+
+def _run_reporting_failures(arguments: Sequence[str] | None) -> int:
+    try:
+        return hiedit.main(arguments, "hiedit", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return UsageError.exit_code
+    except click.ClickException as error:
+        print_message(" ".join(error.format_message().split()))
+        return UsageError.exit_code
+    except (ReaderGoneError, click.Abort):
+        raise
+    except Exception as error:
+        from hiedit.cli.report import explained
+
+        failure = explained(error)
+        print_message(str(failure))
+        return failure.exit_code
+
+
+def _terminate(number: int, _: FrameType | None) -> NoReturn:
+    """As an exception, so that a file that is being written is cleaned up."""
+    sys.exit(128 + number)
