@@ -1,0 +1,141 @@
+"""The wavelet-based generator (section 3.3)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from hiedit.stages.appearance.regions import colours_face, colours_hair, colours_lips
+from hiedit.training.appearance.recipes import blurred, logarithm, weighted_mean
+from hiedit.training.appearance.settings import AppearanceSettings
+from hiedit.training.appearance.wavelets import split
+from hiedit.training.trainer import mixed_precision
+
+_STYLE = 64
+# Rows of the aligned crop between which a fringe may no longer lie over the face.
+_FRINGE_ENDS = (28, 38)
+
+
+def _layer(inputs: int, outputs: int) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, 3, padding=1)
+    nn.init.kaiming_normal_(convolution.weight, 0.6)
+    return nn.Sequential(convolution, nn.LeakyReLU(0.2))
+
+
+def _resized(planes: Tensor, like: Tensor) -> Tensor:
+    return functional.interpolate(planes, like.shape[-2:], mode="bilinear").to(like.dtype)
+
+
+class AdaINBlock(nn.Module):
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(width, width, 3, padding=dilation, dilation=dilation)
+        self.second = nn.Conv2d(width, width, 3, padding=1)
+        self.style = nn.Linear(_STYLE, 2 * width)
+
+    def forward(self, features: Tensor, style: Tensor) -> Tensor:
+        scale, shift = self.style(style)[..., None, None].chunk(2, dim=1)
+        styled = torch.addcmul(shift, functional.instance_norm(self.first(features)), 1 + scale)
+        change: Tensor = self.second(functional.leaky_relu(styled, 0.2))
+        return features + change
+
+
+class WaveletNetwork(nn.Module):
+    """Three encoding and three decoding blocks. Only high frequencies skip the bottleneck."""
+
+    def __init__(self, inputs: int, label_count: int, widths: Sequence[int], blocks: int) -> None:
+        super().__init__()
+        self.stem = _layer(inputs, widths[0])
+        self.encoders = nn.ModuleList(_layer(wide, wider) for wide, wider in pairwise(widths))
+        self.style = nn.Linear(2 * label_count, _STYLE)
+        nn.init.normal_(self.style.weight)
+        self.blocks = nn.ModuleList(AdaINBlock(widths[-1], 1 + index % 3) for index in range(blocks))
+        self.narrowers = nn.ModuleList(nn.Conv2d(wider, wide, 1) for wide, wider in pairwise(widths))
+        self.decoders = nn.ModuleList(_layer(wide, wide) for wide in widths[:-1])
+
+    def forward(self, planes: Tensor, change: Tensor) -> tuple[list[Tensor], Tensor]:
+        """The decoder's features from coarse to fine, and the code of the change."""
+        features, skips = self.stem(planes.contiguous(memory_format=torch.channels_last)), []
+        for encoder in self.encoders:
+            low, high = split(features)
+            features = encoder(low)
+            skips.append(high)
+        # Taking an attribute away is not the mirror image of adding it, so each sign has its own weights.
+        style = self.style(torch.cat([change, -change], dim=1).relu())
+        for block in self.blocks:
+            features = block(features, style)
+        levels = [features]
+        for narrower, decoder, high in reversed(list(zip(self.narrowers, self.decoders, skips, strict=True))):
+            levels.append(decoder(_resized(narrower(levels[-1]), high) + high))
+        return levels, style
+
+
+class Generator(nn.Module):
+    """Gives the recipe that makes `change`, a difference of labels, to an aligned crop."""
+
+    reach: Tensor
+
+    def __init__(self, names: Sequence[str], settings: AppearanceSettings) -> None:
+        super().__init__()
+        widths = [settings.width * factor for factor in (1, 2, 4, 6)]
+        self.paints = settings.paints
+        self.body = WaveletNetwork(8, len(names), widths, settings.blocks)
+        self.fine = nn.Conv2d(widths[0], 8, 3, padding=1)
+        self.smooth = nn.Conv2d(widths[2], 8, 3, padding=1)
+        self.overall = nn.Linear(widths[3] + _STYLE, 10)
+        for head in (self.fine, self.smooth, self.overall):
+            head.weight.data *= 0.05
+        reach = [[colours_face(name), colours_lips(name), colours_hair(name)] for name in names]
+        self.register_buffer("reach", torch.tensor(reach, dtype=torch.float32), persistent=False)
+
+    def forward(self, image: Tensor, regions: Tensor, change: Tensor) -> Tensor:
+        logs, face = logarithm(image), regions[:, :1]
+        # Seen against the skin's own colour, faces of every tone and in any light look much alike.
+        relative = logs - weighted_mean(logs, face)
+        planes = torch.cat([image, 1.5 * relative, face - regions[:, 2:], regions[:, 1:2]], dim=1)
+        strength = change.abs().amax(dim=1, keepdim=True)
+        direction = change if self.paints else change / strength.clamp(min=1e-6)
+        with (
+            mixed_precision(image.device)
+            if self.training
+            else torch.autocast(image.device.type, enabled=False)
+        ):
+            (bottom, coarse, _, top), style = self.body(planes, direction)
+            heads = (
+                self.fine(top),
+                self.smooth(coarse),
+                self.overall(torch.cat([bottom.mean((2, 3)), style], 1)),
+            )
+        fine, smooth, overall = (head.float() for head in heads)
+        if self.paints:
+            gain = logarithm(torch.tanh(fine[:, :3])) - logs
+            return torch.cat([gain, torch.zeros_like(gain[:, :2]), gain], dim=1)
+        on_face, on_lips, on_hair = (
+            (direction.abs() @ self.reach).clamp(max=1)[..., None, None].chunk(3, dim=1)
+        )
+        shade, hairiness = blurred(fine[:, :2], 0.6).chunk(2, dim=1)
+        smooth, (lip_colour, dye) = _resized(smooth, image), overall[..., None, None].tensor_split([3], dim=1)
+        inside = (2 * blurred(face, 2.5) - 1).relu() * on_face
+        skin = 0.8 * torch.tanh(0.3 * (shade + smooth[:, :1] + 0.3 * smooth[:, 1:4]))
+        detail = 0.9 * torch.tanh(smooth[:, 4:6])
+        lips = 0.9 * torch.tanh(0.3 * lip_colour + 0.1 * smooth[:, 6:7]) * on_lips
+        hair = torch.sigmoid(2 * (hairiness + smooth[:, 7:])) * _may_be_hair(face) * on_hair
+        gain = skin * inside + _dyed(logs, dye) * hair
+        return torch.cat([gain, detail * inside, lips], dim=1) * strength[..., None, None]
+
+
+def _may_be_hair(face: Tensor) -> Tensor:
+    first, last = _FRINGE_ENDS
+    rows = torch.arange(face.shape[2], device=face.device, dtype=torch.float32)[:, None]
+    return 1 - face * ((rows - first) / (last - first)).clamp(0, 1)
+
+
+def _dyed(logs: Tensor, dye: Tensor) -> Tensor:
+    """One curve for all of the hair, so that it also holds for the hair outside the crop."""
+    level, tint, contrast, tilt, bleach = torch.tanh(0.4 * dye).tensor_split([1, 4, 5, 6], dim=1)
+    tone = logs.mean(dim=1, keepdim=True)
+    warmth = torch.cat([tilt, torch.zeros_like(tilt), -tilt], dim=1)
+    slope = 0.6 * contrast + 0.15 * warmth
+    return 1.6 * level + 0.4 * tint + slope * (tone + 1.2) + bleach * (logs - tone)

@@ -1,0 +1,47 @@
+"""The terms of the generator's loss (section 3.4), and those that keep a colour transform believable."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from hiedit.stages.appearance.recipe import DETAIL, GAIN, LIP_GAIN
+from hiedit.training.appearance.recipes import weighted_mean
+from hiedit.training.trainer import Terms
+
+# In logits: how much further a face that already has the attribute must go.
+_FURTHER = 1.5
+
+
+def hinge(real: Tensor, fake: Tensor) -> Tensor:
+    return (1 - real).relu().mean() + (1 + fake).relu().mean()
+
+
+def classification(before: Tensor, after: Tensor, change: Tensor, margin: float) -> Tensor:
+    """Equation 4, on logits, with one changed label for each face."""
+    start, end = ((logits * change).sum(dim=1) for logits in (before, after))
+    return functional.softplus((start + _FURTHER).clamp(min=margin) - end).mean()
+
+
+def regression(unedited: Tensor, whole: Tensor, scaled: Tensor, alpha: Tensor) -> Tensor:
+    """Equation 5, as an absolute value, on the classifier's features at strengths 0, 1 and `alpha`."""
+    distance = functional.pairwise_distance
+    return (distance(unedited, scaled) - distance(whole, unedited) - (alpha - 1)).abs().mean()
+
+
+def restraint(recipe: Tensor, gain: Tensor, regions: Tensor) -> Terms:
+    """`gain` is what the recipe does to each pixel."""
+    face, lips, openings = regions.chunk(3, dim=1)
+    # Below the brows, where no fringe is dyed.
+    face = face * (torch.arange(face.shape[2], device=face.device)[:, None] > 0.28 * face.shape[2])
+    skin = (face - lips - openings).relu()
+    colour = recipe[:, GAIN] - recipe[:, GAIN].mean(dim=1, keepdim=True)
+    shade = recipe[:, GAIN].mean(dim=1, keepdim=True)
+    roughness = (shade - functional.avg_pool2d(shade, 3, 1, 1)).square()
+    return {
+        "size": 12 * weighted_mean(shade.square(), face).mean() + 0.3 * shade.square().mean(),
+        "blotches": 250 * weighted_mean(colour.square(), face).mean(),
+        "roughness": 150 * weighted_mean(roughness, face).mean(),
+        "drift": 150 * weighted_mean(gain, skin).square().mean(),
+        "texture": 0.4 * weighted_mean(recipe[:, DETAIL].square(), face).mean(),
+        "lipstick": 0.7 * weighted_mean(recipe[:, LIP_GAIN].square(), lips).mean(),
+    }
