@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hiedit.edit import Edit
-from hiedit.imaging.field import jacobian_determinant
 from hiedit.imaging.geometry import Floats
+from hiedit.stages.flow import flowed, least_determinant
 from hiedit.stages.irises import with_round_irises
 from hiedit.stages.learned import learned_vectors
 from hiedit.stages.shape import shape_vectors
 from hiedit.stages.subject import Subject
 
-_LEAST_DETERMINANT = 0.1
+_LEAST_DETERMINANT = 0.03
 _EASING = 0.9
 
 
@@ -26,8 +26,8 @@ def reshape(subject: Subject, edits: Sequence[Edit]) -> Reshaped:
     asked = learned_vectors(subject, edits) + shape_vectors(subject, edits)
     share = 1.0
     while True:
-        vectors = with_round_irises(subject.grid, asked * share)
-        if jacobian_determinant(vectors).min() >= _LEAST_DETERMINANT:
+        vectors = with_round_irises(subject.grid, flowed(asked * share))
+        if least_determinant(vectors) >= _LEAST_DETERMINANT:
             break
         share *= _EASING
     warnings = (

@@ -2,15 +2,66 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from hiedit.edit import Edit, EditInfo
-from hiedit.imaging.geometry import Floats
+from hiedit.face import mesh
+from hiedit.face.face import Face
+from hiedit.imaging.geometry import Box, Floats
+from hiedit.stages.grid import FEATURE_MARGIN, OUTLINE_MARGIN, FaceGrid, smoothstep
+from hiedit.stages.regions import distance_to, dots
+from hiedit.stages.shape.controls import CONTROLS
+from hiedit.stages.shape.handles import HANDLES, hidden, on_silhouette
+from hiedit.stages.shape.spline import spline
 from hiedit.stages.subject import Subject
+
+KIND = "shape"
+
+# In face widths from the nearest handle that moves: the skin follows in full, and then not at all.
+_FOLLOWING, _STILL = 0.06, 0.27
+_SLACK, _HIDDEN_SLACK = 3e-4, 1.0
 
 
 def shape_edits() -> list[EditInfo]:
-    return []
+    return [EditInfo(control.name, KIND, control.meaning) for control in CONTROLS.values()]
 
 
 def shape_vectors(subject: Subject, edits: Sequence[Edit]) -> Floats:
     """The sum of the shape controls among `edits`, on the subject's grid."""
-    return subject.grid.zeros()
+    grid, face = subject.grid, subject.face
+    steps = _mesh_steps(face, edits) @ grid.grid_from_photo.linear.T
+    vectors = grid.zeros()
+    if not steps.any():
+        return vectors
+    # The vectors are followed as a flow, so each belongs at the middle of its handle's path.
+    midway = on_silhouette(grid.points) + steps / 2
+    support = _support(grid, midway[steps.any(axis=1)])
+    support *= grid.fade(OUTLINE_MARGIN if steps[list(mesh.OUTLINE)].any() else FEATURE_MARGIN)
+    box = Box.around(midway[steps.any(axis=1)]).grown(int(_STILL * grid.face_width) + 1) & grid.box
+    slack = _SLACK + _HIDDEN_SLACK * hidden(face.mesh / _solid_width(face))
+    field = spline(midway[HANDLES], -steps[HANDLES], slack, grid.face_width, box)
+    vectors[box.slices] = field * support[box.slices]
+    return vectors
+
+
+def _mesh_steps(face: Face, edits: Sequence[Edit]) -> Floats:
+    """How far each landmark goes in the photo."""
+    width = _solid_width(face)
+    head = face.mesh @ face.axes.T / width
+    steps = np.zeros_like(head)
+    for edit in edits:
+        if control := CONTROLS.get(edit.name):
+            for move in control.moves:
+                steps += move.steps(head, control.sides, edit.strength)
+    seen: Floats = (steps @ face.axes)[:, :2] * width
+    return seen
+
+
+def _solid_width(face: Face) -> float:
+    """The face's width with depth counted, which does not shrink as the head turns."""
+    return float(np.linalg.norm(face.mesh[mesh.CHEEKS[1]] - face.mesh[mesh.CHEEKS[0]]))
+
+
+def _support(grid: FaceGrid, moving: Floats) -> Floats:
+    distance = distance_to(dots(grid, moving)) / grid.face_width
+    return smoothstep((_STILL - distance) / (_STILL - _FOLLOWING))[..., None]

@@ -1,0 +1,28 @@
+"""A smooth field through vectors given at scattered points."""
+
+import numpy as np
+
+from hiedit.imaging.geometry import Box, Floats
+
+# A sum of Gaussians bends much like a thin plate, but each one splits into rows times columns,
+# so a whole grid takes one matrix product. Widths are in face widths.
+_WIDTHS = np.array([0.02, 0.045, 0.1, 0.2])
+_SHARES = np.array([0.012, 0.1, 0.6, 1.0])
+# Far tails would be denormal numbers, which are slow.
+_LEAST_EXPONENT = -20
+
+
+def spline(points: Floats, vectors: Floats, slack: Floats, face_width: float, box: Box) -> Floats:
+    """The field in `box`. It may miss a point's vector the more, the more `slack` that point has."""
+
+    def bells(offsets: Floats) -> Floats:
+        scaled = offsets / (_WIDTHS * face_width)[:, None, None]
+        return np.exp(np.maximum(-(scaled**2) / 2, _LEAST_EXPONENT))
+
+    xs, ys = points.T[:, :, None]
+    likeness = np.tensordot(_SHARES, bells(xs - xs.T) * bells(ys - ys.T), 1)
+    weights = np.linalg.solve(likeness + np.diag(slack), vectors)
+    columns = bells(xs - np.arange(box.x, box.right)).reshape(-1, box.width).astype(np.float32)
+    rows = bells(ys - np.arange(box.y, box.bottom)) * _SHARES[:, None, None]
+    weighted = [(rows * weight[:, None]).reshape(-1, box.height).astype(np.float32) for weight in weights.T]
+    return np.dstack([plane.T @ columns for plane in weighted])
