@@ -43,6 +43,8 @@ class Orientation(IntEnum):
 
     def turn(self, pixels: Pixels) -> Pixels:
         """Height × width × channel as displayed. Upright pixels are not copied."""
+        if pixels.shape[2] > 4:
+            return np.dstack([self.turn(pixels[..., :4]), self.turn(pixels[..., 4:])])
         turned = cv2.transpose(pixels) if self._transposes else pixels
         if self._mirrors or self._flips:
             turned = cv2.flip(turned, -1 if self._mirrors and self._flips else int(self._mirrors))

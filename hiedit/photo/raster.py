@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hiedit.imaging.field import WarpField
 from hiedit.imaging.geometry import Box, Pixels
-from hiedit.imaging.resample import Patch, warp_patches
+from hiedit.imaging.resample import Patch
+
+_BAND_PIXELS = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +37,16 @@ class Raster:
     def flattened(self) -> Pixels:
         return self.crop(self.frame)
 
-    def patched(self, patches: Sequence[Patch]) -> Raster:
-        return Raster(self.original, (*self.patches, *patches))
+    def bands(self) -> Iterator[Box]:
+        """Runs of whole rows, small enough to work on in floats."""
+        frame = self.frame
+        rows = max(_BAND_PIXELS // frame.width, 1)
+        return (Box(0, y, frame.width, rows) & frame for y in range(0, frame.height, rows))
 
-    def warped(self, fields: Sequence[WarpField]) -> Raster:
-        patches = warp_patches(self.crop, self.frame, fields)
-        return self.patched([Patch(patch.box, np.atleast_3d(patch.pixels)) for patch in patches])
+    def touches(self, box: Box) -> bool:
+        return any((patch.box & box).area for patch in self.patches)
+
+    def patched(self, patches: Sequence[Patch]) -> Raster:
+        """Patches that change nothing are left out, so a raster with none is as it was read."""
+        changes = (patch for patch in patches if not np.array_equal(patch.pixels, self.crop(patch.box)))
+        return Raster(self.original, (*self.patches, *changes))

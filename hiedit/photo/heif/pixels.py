@@ -1,0 +1,118 @@
+"""Coding a HEIF picture's pixels: HEVC through libheif, and AV1 through libavif."""
+
+import io
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hiedit.imaging.geometry import Pixels
+from hiedit.photo.colour import Alpha, ColourSpace
+from hiedit.photo.formats import Format, check_size
+from hiedit.photo.heif.container import PARTS, Container, Property
+from hiedit.photo.heif.picture import Picture
+from hiedit.photo.libraries import quiet
+from hiedit.photo.photo import Photo
+from hiedit.photo.profiles import Cicp
+from hiedit.photo.raster import Raster
+from hiedit.photo.samples import narrowed, widened
+
+_DEFAULT_QUALITY = {Format.HEIC: 70, Format.AVIF: 90}
+_SRGB, _UNSPECIFIED = Cicp(1, 13), Cicp(2, 2)
+_RGB_MATRIX, _BT601_MATRIX = 0, 6
+_AV1_SPEED = 9
+# AV1's bytes are the same for any count above one.
+_AV1_THREADS = 4
+
+
+@dataclass(frozen=True)
+class Coding:
+    format: Format
+    chroma: int
+    quality: int | None
+    lossless: bool
+    is_colour: bool = True
+    """False for a map, whose values are no colours."""
+
+
+def decode_picture(picture: Picture) -> Photo:
+    for key in picture.members:
+        frame = Picture(picture.container, key).frame
+        check_size(frame.width, frame.height)
+    if picture.format is Format.AVIF:
+        samples = np.atleast_3d(quiet("imagecodecs").avif_decode(picture.alone(), numthreads=_AV1_THREADS))
+    else:
+        import pillow_heif
+
+        image = pillow_heif.open_heif(picture.alone(), convert_hdr_to_8bit=False, hdr_to_16bit=False)
+        samples = np.atleast_3d(np.asarray(image))
+    if samples.shape[:2] != (picture.frame.height, picture.frame.width):
+        raise ValueError("the picture is not of the size that its header gives")
+    pixels = widened(np.ascontiguousarray(samples[picture.aperture.slices]), picture.bits)
+    space = replace(ColourSpace.of_channels(pixels.shape[2]), icc=picture.icc, cicp=picture.cicp)
+    if picture.is_premultiplied and space.alpha is not Alpha.NONE:
+        space = replace(space, alpha=Alpha.PREMULTIPLIED)
+    return Photo(
+        Raster(pixels), space, picture.orientation, stored_bits=picture.bits, lossless=picture.is_lossless
+    )
+
+
+def encode_picture(photo: Photo, coding: Coding) -> Container:
+    """A file of the stored pixels and their colour space."""
+    samples = np.ascontiguousarray(narrowed(photo.raster.flattened(), photo.bits))
+    icc = photo.space.icc or (None if photo.space.cicp else photo.space.profile)
+    cicp = photo.space.cicp or (_SRGB if coding.is_colour and not icc else _UNSPECIFIED)
+    is_grey = samples.shape[2] < 3
+    coding = replace(coding, chroma=400 if is_grey else 444 if coding.lossless else coding.chroma)
+    matrix = _RGB_MATRIX if coding.lossless and not is_grey else _BT601_MATRIX
+    encode = _encode_av1 if coding.format is Format.AVIF else _encode_hevc
+    container = Container.parse(encode(samples, photo.bits, coding, cicp, matrix))
+    if not icc:
+        return container
+    # Apple's readers look for the profile on the tiles.
+    keys = container.primary, *container.items[container.primary].targets(PARTS)
+    profile = Property(b"colr", b"prof" + icc)
+    items = {key: container.items[key] for key in keys}
+    return container.with_items(
+        {key: replace(item, properties=(profile, *item.properties)) for key, item in items.items()}
+    )
+
+
+def _encode_av1(samples: Pixels, bits: int, coding: Coding, cicp: Cicp, matrix: int) -> bytes:
+    coded = quiet("imagecodecs").avif_encode(
+        samples,
+        # The library takes 100 to mean lossless.
+        100 if coding.lossless else min(coding.quality or _DEFAULT_QUALITY[Format.AVIF], 99),
+        speed=_AV1_SPEED,
+        bitspersample=bits,
+        pixelformat=f"yuv{coding.chroma}",
+        primaries=cicp.primaries,
+        transfer=cicp.transfer,
+        matrix=matrix,
+        numthreads=_AV1_THREADS,
+    )
+    return bytes(coded)
+
+
+def _encode_hevc(samples: Pixels, bits: int, coding: Coding, cicp: Cicp, matrix: int) -> bytes:
+    import pillow_heif
+
+    height, width, channels = samples.shape
+    file = io.BytesIO()
+    pillow_heif.encode(
+        ("L", "LA", "RGB", "RGBA")[channels - 1] + ("" if bits == 8 else f";{bits}"),
+        (width, height),
+        samples.reshape(-1).view(np.uint8).data,
+        file,
+        quality=-1 if coding.lossless else coding.quality or _DEFAULT_QUALITY[Format.HEIC],
+        chroma=None if coding.chroma == 400 else coding.chroma,
+        bit_depth=bits,
+        # Slower presets take three times as long, for a tenth less.
+        enc_params={"preset": "ultrafast"},
+        # Phones decode large pictures only as tiles, and libheif reads at most 1,000 of them.
+        tile_size=512 if width * height < 100_000_000 else 1024,
+        color_primaries=cicp.primaries,
+        transfer_characteristics=cicp.transfer,
+        matrix_coefficients=matrix,
+        full_range_flag=1,
+    )
+    return file.getvalue()
