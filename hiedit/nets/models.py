@@ -23,7 +23,8 @@ def shipped_folder() -> Path:
 class Models:
     """Safe to share between threads."""
 
-    def __init__(self, own_folder: Path | None = None) -> None:
+    def __init__(self, own_folder: Path | None = None, cuda: bool = False) -> None:
+        self._cuda = cuda
         self.entries: dict[str, ModelEntry] = {}
         self._paths: dict[str, Path] = {}
         for folder in [shipped_folder(), *([own_folder] if own_folder else [])]:
@@ -57,4 +58,4 @@ class Models:
             raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
         if hashlib.sha256(model).hexdigest() != self.entries[name].sha256:
             raise ModelError(f"the model {path} is damaged: its hash is not the one in the manifest")
-        return Network(name, model)
+        return Network(name, model, self._cuda)

@@ -1,35 +1,29 @@
-"""One ONNX network, run through onnxruntime."""
-
-import os
+"""One ONNX network, ready to run."""
 
 import numpy as np
 
 from hiedit.errors import ModelError
 from hiedit.imaging.geometry import Floats
-
-# onnxruntime reads this once, on import, and uploads usage data without it.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
-
-_FATAL_ONLY = 4
+from hiedit.nets.runtime import open_session
 
 
 class Network:
     """Safe to run from several threads at once."""
 
-    def __init__(self, name: str, model: bytes) -> None:
+    def __init__(self, name: str, model: bytes, cuda: bool = False) -> None:
         self._name = name
-        options = onnxruntime.SessionOptions()
-        # These networks are too small to gain from threads of their own; callers run several at once instead.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = _FATAL_ONLY
         try:
-            self._session = onnxruntime.InferenceSession(
-                model, options, providers=["CPUExecutionProvider"], enable_fallback=False
-            )
+            self._session = open_session(model, cuda)
+        except ModelError:
+            raise
         except Exception as error:  # onnxruntime's errors share no narrower base
-            raise ModelError(f"the model {name} cannot be loaded: {_first_line(error)}") from error
+            where = " on CUDA" if cuda else ""
+            raise ModelError(f"the model {name} cannot be loaded{where}: {_first_line(error)}") from error
+
+    @property
+    def provider(self) -> str:
+        """The one that runs it, which is not always the one that was asked for."""
+        return str(self._session.get_providers()[0])
 
     def run(self, **inputs: Floats) -> list[Floats]:
         """The outputs in the model's order. Inputs and outputs have a batch axis first."""

@@ -16,7 +16,7 @@ def jittered_positions(like: Tensor, amount: float = 1.0) -> Tensor:
     """Where to sample each image for a slightly shifted, turned and scaled view. Half are mirrored."""
     side = like.shape[-1]
     middle = (side - 1) / 2
-    x, y = (pixel_centres(like) - middle).split(1, dim=1)
+    x, y = (pixel_centres(like) - middle).chunk(2, dim=1)
     x = x * uniform(like, -1, 1).sign()
     scale, turn = 1 + amount * uniform(like, -0.06, 0.06), amount * uniform(like, -0.08, 0.08)
     turned = torch.cat([x - turn * y, y + turn * x], dim=1)

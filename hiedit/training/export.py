@@ -74,6 +74,6 @@ def to_onnx(export: Export) -> bytes:
         *graph.value_info,
         *graph.initializer,
     ):
-        part.ClearField("metadata_props")
+        part.ClearField("metadata_props")  # type: ignore[attr-defined]
     data: bytes = model.SerializeToString()
     return data

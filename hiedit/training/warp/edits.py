@@ -36,6 +36,12 @@ _TIP_WIDTH = (mesh.NOSE_TIP_SIDES, (220, 440), (44, 274))
 _BROW_HEIGHT, _INNER_BROW_HEIGHT = ((105, 33), (334, 263)), ((107, 133), (336, 362))
 _EYE_OPENING = ((159, 145), (386, 374))
 _EYE_TO_MOUTH = ((33, 61), (263, 291))
+_UNDER_NOSE = ((2, 0),)
+_SMILE = (
+    Measure(_MOUTH_WIDTH, 0.06, 0.16),
+    Measure(_EYE_TO_MOUTH, -0.03, -0.09),
+    Measure(_UNDER_NOSE, 0, -0.1),
+)
 
 _PRIORS = {
     "smiling": Prior(
@@ -43,7 +49,7 @@ _PRIORS = {
         moves=mesh.OUTER_MOUTH + _CHEEKS,
         reach=22,
         holds=_BROWS,
-        measures=(Measure(_MOUTH_WIDTH, 0.1, 0.2), Measure(_EYE_TO_MOUTH, -0.04, -0.1)),
+        measures=_SMILE,
     ),
     "big_nose": Prior(
         "a wider, fuller nose",
@@ -76,7 +82,7 @@ _PRIORS = {
     "neutral": Prior("relaxes whatever expression the face has; the reverse heightens it"),
     "happy": Prior(
         "a smile that reaches the eyes",
-        measures=(Measure(_MOUTH_WIDTH, 0.1, 0.2), Measure(_EYE_TO_MOUTH, -0.04, -0.1)),
+        measures=_SMILE,
     ),
     "sad": Prior(
         "inner brows raised, and the corners of the mouth down",

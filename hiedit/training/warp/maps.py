@@ -1,4 +1,4 @@
-"""Pictures drawn from n × 478 × 2 landmarks. They run inside the network, so editing sees what training saw."""
+"""Pictures drawn from n × 478 × 2 landmarks, inside the network, so that editing sees what training saw."""
 
 from collections.abc import Sequence
 

@@ -100,7 +100,7 @@ class SlimGenerator(nn.Module):
         larger = functional.interpolate(features, scale_factor=2, mode="bilinear")
         correction = self.correction(torch.cat([larger, fine], dim=1))
         with torch.autocast(maps.device.type, enabled=False):
-            gain = 0.7 + 2.3 * (gain.float() - 1.5).sigmoid()
+            gain = 0.25 + 2.75 * (gain.float() - 1.3).sigmoid()
             own = _MOST_PIXELS * (correction.float() / _MOST_PIXELS).tanh()
             knots = own + gain[..., None, None] * self._taught(points, labels, change)
             region = self._region(points, change.abs())

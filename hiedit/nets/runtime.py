@@ -1,0 +1,54 @@
+"""onnxruntime itself: which build is installed, and whether it can use CUDA."""
+
+import io
+import os
+from contextlib import redirect_stdout
+from functools import cache
+
+from hiedit.errors import ModelError
+
+# onnxruntime reads this once, on import, and uploads usage data without it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+_FATAL_ONLY = 4
+# TF32 would move fields by enough to show, and a search for the best kernels costs more than it saves.
+_CUDA_OPTIONS = {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}
+
+
+def open_session(model: bytes, cuda: bool) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # These networks are too small to gain from threads of their own; callers run several at once instead.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = _FATAL_ONLY
+    if cuda:
+        _load_cuda()
+    providers = [(CUDA, _CUDA_OPTIONS), CPU] if cuda else [CPU]
+    session = onnxruntime.InferenceSession(model, options, providers=providers, enable_fallback=False)
+    if cuda and session.get_providers()[0] != CUDA:
+        raise ModelError("CUDA cannot run: onnxruntime did not start its CUDA provider")
+    return session
+
+
+@cache
+def _load_cuda() -> None:
+    if CUDA not in onnxruntime.get_available_providers():
+        raise ModelError("CUDA cannot run: the installed onnxruntime is not onnxruntime-gpu")
+    onnxruntime.set_default_logger_severity(_FATAL_ONLY)
+    # It reports each missing library by printing, and stdout may be carrying a picture.
+    with redirect_stdout(io.StringIO()) as printed:
+        onnxruntime.preload_dlls()
+    for line in printed.getvalue().splitlines():
+        if line.startswith("Failed to load "):
+            library = line.removeprefix("Failed to load ").partition(": ")[0]
+            raise ModelError(f"CUDA cannot run: {library} is missing; install hiedit with its `cuda` extra")
+
+
+def installed_builds() -> dict[str, str]:
+    """The version of each onnxruntime package. They share a folder, so more than one is a fault."""
+    from importlib.metadata import distributions
+
+    names = ("onnxruntime", "onnxruntime-gpu")
+    return {name: found.version for name in names for found in distributions(name=name)}
