@@ -91,8 +91,8 @@ class Editor:
                 faces = find_faces(self._models, pyramid, spread)
         boxed = set()
         for box in parsed:
-            faces, face = with_face_in(self._models, pyramid, box, faces)
-            boxed.add(faces.index(face) + 1)
+            faces, place = with_face_in(self._models, pyramid, box, faces)
+            boxed.add(place + 1)
         return LoadedPhoto(self, photo, subjects_of(self._models, pyramid, faces), frozenset(boxed))
 
     def _load_networks(self, edits: Collection[str]) -> None:

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from hiedit.errors import NoFaceError, UsageError
+from hiedit.face.confirmation import STEEP_YAW
 from hiedit.face.face import Face
 from hiedit.imaging.geometry import Box
 
 LEAST_WIDTH = 48
-MOST_YAW, MOST_PITCH = 50, 45
+_MOST_YAW, _MOST_PITCH = 46, 50
+_LEAST_CONFIDENCE = 0.5
 _MAIN_SHARE = 1 / 3
 _RULES = ("main", "all", "largest")
 
@@ -65,10 +67,15 @@ def parse_box(box: str | Box | Iterable[float]) -> Box:
 
 def obstacle(face: Face) -> str | None:
     """Why this face cannot be edited well, if it cannot."""
-    if abs(face.pose.yaw) > MOST_YAW or abs(face.pose.pitch) > MOST_PITCH:
+    yaw, pitch = abs(face.pose.yaw), abs(face.pose.pitch)
+    is_doubtful = face.confidence < _LEAST_CONFIDENCE
+    # Near profile the mesh stops turning, and only the networks' doubt tells how far the head has gone.
+    if yaw > (STEEP_YAW if is_doubtful else _MOST_YAW) or pitch > _MOST_PITCH:
         return "turned too far from the camera to edit"
     if face.width < LEAST_WIDTH:
         return f"too small to edit: {math.floor(face.width)} px wide, and {LEAST_WIDTH} are needed"
+    if is_doubtful:
+        return "cut too far by the edge of the photo to edit"
     return None
 
 

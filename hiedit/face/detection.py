@@ -15,7 +15,6 @@ VIEW_SIZE = 192
 
 _STRIDE = 4
 _ANCHORS = pixel_centres(Box(0, 0, 48, 48)).reshape(-1, 2) * _STRIDE + (_STRIDE - 1) / 2
-_LEAST_SCORE = 0.4
 _SAME_FACE_OVERLAP = 0.3
 
 
@@ -34,6 +33,10 @@ class Square:
         turned = Affine.similarity(VIEW_SIZE / self.side, -self.radians)
         return Affine.shift(middle, middle) @ turned @ Affine.shift(-self.x, -self.y)
 
+    def holds_centre_of(self, other: "Square") -> bool:
+        """By the circle inside it, so that its angle does not matter."""
+        return math.dist((self.x, self.y), (other.x, other.y)) < self.side / 2
+
 
 @dataclass(frozen=True)
 class Detection:
@@ -42,12 +45,12 @@ class Detection:
     score: float
 
 
-def detect(models: Models, pyramid: Pyramid, window: Square) -> list[Detection]:
+def detect(models: Models, pyramid: Pyramid, window: Square, least_score: float = 0.4) -> list[Detection]:
     """The likely faces in one window, best first. It sees faces from about a twentieth of its side."""
     view = pyramid.view(window.view_from_photo, VIEW_SIZE, cv2.BORDER_CONSTANT)
     image = view.transpose(2, 0, 1)[None] / np.float32(127.5) - 1
     offsets, scores = (output[0] for output in models.network("face_detector").run(image=image))
-    likely = np.flatnonzero(scores[:, 0] > _LEAST_SCORE)
+    likely = np.flatnonzero(scores[:, 0] > least_score)
     # Per anchor: the centre, the size, and six key points that start with the eyes.
     rows = offsets[likely].reshape(-1, 8, 2)
     rows[:, [0, 2, 3]] += _ANCHORS[likely, None]

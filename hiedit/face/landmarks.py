@@ -22,7 +22,7 @@ def locate(models: Models, pyramid: Pyramid, square: Square, most_passes: int = 
         face = _one_pass(models, pyramid, square)
         if face is None:
             return None
-        used, square = square, _square_around(face)
+        used, square = square, square_around(face)
         if math.dist((used.x, used.y, used.side), (square.x, square.y, square.side)) < _SETTLED * square.side:
             break
     return face
@@ -40,7 +40,8 @@ def _one_pass(models: Models, pyramid: Pyramid, square: Square) -> Face | None:
     return Face(np.column_stack([flat, points[:, 2] * photo_from_view.scale]), 1 / (1 + math.exp(-logit)))
 
 
-def _square_around(face: Face) -> Square:
+def square_around(face: Face) -> Square:
+    """Level with the eyes."""
     left, right = face.points[list(mesh.OUTER_EYE_CORNERS)]
     radians = math.atan2(right[1] - left[1], right[0] - left[0])
     low, high = face.points.min(axis=0), face.points.max(axis=0)
