@@ -5,6 +5,9 @@ import numpy as np
 
 from hiedit.imaging.geometry import Box, Floats, pixel_centres
 
+LEAST_DETERMINANT = 0.04
+"""Below this, a stretch is as bad as a fold."""
+
 _HALVINGS = 5
 
 

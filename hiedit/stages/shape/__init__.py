@@ -11,7 +11,7 @@ from hiedit.imaging.geometry import Box, Floats
 from hiedit.stages.grid import FEATURE_MARGIN, OUTLINE_MARGIN, FaceGrid, smoothstep
 from hiedit.stages.regions import distance_to, dots
 from hiedit.stages.shape.controls import CONTROLS
-from hiedit.stages.shape.handles import HANDLES, hidden, on_silhouette
+from hiedit.stages.shape.handles import HANDLES, on_silhouette, slack
 from hiedit.stages.shape.spline import spline
 from hiedit.stages.subject import Subject
 
@@ -19,7 +19,6 @@ KIND = "shape"
 
 # In face widths from the nearest handle that moves: the skin follows in full, and then not at all.
 _FOLLOWING, _STILL = 0.06, 0.27
-_SLACK, _HIDDEN_SLACK = 3e-4, 1.0
 
 
 def shape_edits() -> list[EditInfo]:
@@ -34,12 +33,13 @@ def shape_vectors(subject: Subject, edits: Sequence[Edit]) -> Floats:
     if not steps.any():
         return vectors
     # The vectors are followed as a flow, so each belongs at the middle of its handle's path.
-    midway = on_silhouette(grid.points) + steps / 2
+    points = on_silhouette(grid.points)
+    midway = points + steps / 2
     support = _support(grid, midway[steps.any(axis=1)])
     support *= grid.fade(OUTLINE_MARGIN if steps[list(mesh.OUTLINE)].any() else FEATURE_MARGIN)
     box = Box.around(midway[steps.any(axis=1)]).grown(int(_STILL * grid.face_width) + 1) & grid.box
-    slack = _SLACK + _HIDDEN_SLACK * hidden(face.mesh / _solid_width(face))
-    field = spline(midway[HANDLES], -steps[HANDLES], slack, grid.face_width, box)
+    looseness = slack(points / grid.face_width, face.mesh[:, 2] / face.width)
+    field = spline(midway[HANDLES], -steps[HANDLES], looseness, grid.face_width, box)
     vectors[box.slices] = field * support[box.slices]
     return vectors
 

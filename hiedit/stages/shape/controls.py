@@ -41,6 +41,8 @@ def _one_sided(control: Control, side: Side) -> Control:
 
 
 _EYE, _EYE_CORNERS = LIDS + IRIS, (UPPER_LID[0], UPPER_LID[-1])
+# The lids follow the gaze. Held still, they would shear the iris.
+_LID_ARCHES, _ARCH = UPPER_LID[1:-1] + LOWER_LID[1:-1], (0.2, 0.5, 0.85, 1, 0.9, 0.55, 0.2) * 2
 _BROW = BROW_TOP + BROW_FOOT
 _NOSE_TOP, _NOSE_MIDDLE = mesh.NOSE_RIDGE[:1], mesh.NOSE_RIDGE[3:4]
 _TIP = (*mesh.NOSE_RIDGE[3:], mesh.NOSE_TIP_SIDES[0])
@@ -69,13 +71,17 @@ _PAIRED = (
     _control("eye_tilt", "Outer eye corners up, inner ones down", Move(_EYE, about=_EYE_CORNERS, tilt=0.11)),
     _control("eye_distance", "Eyes farther apart", Move(_EYE, out=0.015)),
     _control("eye_position", "Eyes higher on the face", Move(_EYE, up=0.019)),
-    _control("gaze_horizontal", "Gaze toward the viewer's right", Move(IRIS, right=0.016)),
+    _control(
+        "gaze_horizontal",
+        "Gaze toward the viewer's right",
+        Move(IRIS, right=0.015),
+        Move(_LID_ARCHES, _ARCH, right=0.014),
+    ),
     _control(
         "gaze_vertical",
         "Gaze upward",
-        Move(IRIS, up=0.01),
-        Move(UPPER_LID, (0, 0.3, 0.6, 0.9, 1, 0.9, 0.6, 0.3, 0), up=0.006),
-        Move(LOWER_LID, (0, 0.3, 0.6, 0.9, 1, 0.9, 0.6, 0.3, 0), up=0.004),
+        Move(IRIS, up=0.009),
+        Move(_LID_ARCHES, _ARCH, up=0.006),
     ),
     _control("brow_height", "Higher brows", Move(_BROW, up=0.024)),
     _control("brow_arch", "More arched brows", Move(_BROW, (0.05, 0.7, 1, 0.5, -0.1) * 2, up=0.02)),
@@ -110,9 +116,7 @@ _CENTRAL = (
         "Wider nose",
         Move(NOSE, (1,) * 7 + (0.4, 0.6, 0.8) + (1,) * 8, about=mesh.NOSE_RIDGE, stretch=(0.14, 0, 0)),
     ),
-    _control(
-        "nose_height", "Longer nose, bridge to base", Move(NOSE, about=_NOSE_TOP, stretch=(0, 0.065, 0))
-    ),
+    _control("nose_height", "Longer nose, bridge to base", Move(NOSE, about=_NOSE_TOP, stretch=(0, 0.07, 0))),
     _control("nose_position", "Nose higher on the face", Move(NOSE, up=0.02)),
     _control("nose_tip", "Nose tip turned up", Move(_TIP, (0.25, 0.7, 1, 0.9, 0.9), up=0.018)),
     _control(

@@ -39,7 +39,8 @@ MIRROR = {point: twin for curve in _SYMMETRIC_CURVES for point, twin in zip(curv
 HANDLES = sorted(MIRROR)
 
 # In face widths.
-_COVERING_NEARNESS, _COVERING_DEPTH = 0.03, 0.12
+_COVERING_NEARNESS, _COVERING_DEPTH, _CROWDING = 0.03, 0.12, 0.045
+_SLACK, _IRIS_SLACK = 1e-3, 4e-3
 
 
 def on_silhouette(points: Floats) -> Floats:
@@ -54,9 +55,13 @@ def on_silhouette(points: Floats) -> Floats:
     return pushed
 
 
-def hidden(solid: Floats) -> Floats:
-    """One for each handle that lies behind another part of the mesh, which is given in face widths."""
-    offsets = solid[HANDLES, None] - solid
-    near = np.hypot(offsets[..., 0], offsets[..., 1]) < _COVERING_NEARNESS
-    covered = (near & (offsets[..., 2] > _COVERING_DEPTH)).any(axis=1)
-    return np.asarray(covered & ~np.isin(HANDLES, mesh.OUTLINE), float)
+def slack(points: Floats, depths: Floats) -> Floats:
+    """How loosely the skin follows each handle. The mesh is given in face widths."""
+    distances = np.linalg.norm(points[HANDLES, None] - points, axis=2)
+    behind = (distances < _COVERING_NEARNESS) & (depths[HANDLES, None] - depths > _COVERING_DEPTH)
+    on_outline = np.isin(HANDLES, mesh.OUTLINE)
+    # Two handles that are close together and pull apart would make the field overshoot.
+    crowded = distances[:, HANDLES][:, ~on_outline].min(axis=1) < _CROWDING
+    hidden = behind.any(axis=1) & [MIRROR[point] != point for point in HANDLES]
+    in_iris = np.isin(HANDLES, mesh.IRISES)
+    return np.select([np.where(on_outline, crowded, hidden), in_iris], [1, _IRIS_SLACK], _SLACK)

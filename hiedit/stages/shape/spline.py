@@ -6,8 +6,8 @@ from hiedit.imaging.geometry import Box, Floats
 
 # A sum of Gaussians bends much like a thin plate, but each one splits into rows times columns,
 # so a whole grid takes one matrix product. Widths are in face widths.
-_WIDTHS = np.array([0.02, 0.045, 0.1, 0.2])
-_SHARES = np.array([0.012, 0.1, 0.6, 1.0])
+_WIDTHS = np.array([0.016, 0.04, 0.09, 0.2])
+_SHARES = np.array([0.03, 0.15, 0.6, 1.0])
 # Far tails would be denormal numbers, which are slow.
 _LEAST_EXPONENT = -20
 
