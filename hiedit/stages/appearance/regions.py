@@ -27,12 +27,12 @@ def colours_lips(edit: str) -> bool:
 def regions(points: Floats, size: int) -> Pixels:
     """Size × size × 3, up to 255: the face, the lips, and the openings of the eyes and mouth."""
     openings = [points[list(outline)] for outline in (*mesh.EYES, mesh.INNER_MOUTH)]
-    shapes = ([_face_outline(points)], [points[list(mesh.OUTER_MOUTH)]], openings)
+    shapes = ([face_outline(points)], [points[list(mesh.OUTER_MOUTH)]], openings)
     face, lips, holes = (_filled(polygons, size) for polygons in shapes)
     return cv2.merge([face, cv2.subtract(lips, holes), holes])
 
 
-def _face_outline(points: Floats) -> Floats:
+def face_outline(points: Floats) -> Floats:
     up = points[mesh.FOREHEAD] - points[mesh.CHIN]
     height = (points - points[mesh.CHIN]) @ up / (up @ up)
     raised = points + np.clip((height - 0.75) * 4, 0, 1)[:, None] * up * _FOREHEAD_RISE

@@ -1,0 +1,81 @@
+"""One colour curve for a whole head of hair, read off what the network did to the hair in the crop.
+
+Colours are logits here, so that no curve can clip a highlight or crush a shadow.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from hiedit.imaging.geometry import Floats
+from hiedit.imaging.toning import luma, tripled
+from hiedit.stages.appearance.recipe import FLOOR
+
+# Beyond these, noise and JPEG blocks come up out of dark hair, or its strands flatten.
+_CONTRAST = (0.7, 1.45)
+_MOST_LIFT, _MOST_DROP = 2.4, 2.8
+# Of the colour that differs from strand to strand: what shows through the dye.
+_STREAKS = 0.45
+
+
+def logits(colours: Floats) -> Floats:
+    return np.log((colours + np.float32(FLOOR)) / (np.float32(1 + FLOOR) - colours))
+
+
+def _colours(values: Floats) -> Floats:
+    colours: Floats = np.float32(1 + 2 * FLOOR) / (1 + np.exp(-values)) - np.float32(FLOOR)
+    return colours
+
+
+@dataclass(frozen=True, eq=False)
+class Shade:
+    """The colour of a head of hair."""
+
+    level: float
+    contrast: float
+    tint: Floats
+    """Red, green and blue, less the level."""
+    tilt: Floats
+    """How the tint changes from the shadows to the highlights."""
+
+    @classmethod
+    def of(cls, pixels: Floats, weights: Floats) -> Shade:
+        values = logits(pixels)
+        tones, shares = luma(values).ravel(), weights.ravel() / weights.sum()
+        tints, level = values.reshape(-1, 3) - tones[:, None], float(shares @ tones)
+        variance = float(shares @ (tones - level) ** 2) + 1e-3
+        return cls(level, variance**0.5, shares @ tints, (shares * (tones - level)) @ tints / variance)
+
+    def tints(self, deviations: Floats) -> Floats:
+        """At tones that lie this many standard deviations from the level."""
+        line = np.column_stack([self.tilt * self.contrast, self.tint])
+        return np.asarray(cv2.transform(np.clip(deviations, -2, 2), line), np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Dye:
+    before: Shade
+    after: Shade
+    strength: float
+
+    def applied(self, pixels: Floats) -> Floats:
+        before, after = self.before, self.after
+        values = logits(pixels)
+        tones = luma(values)
+        deviations = (tones - before.level) / before.contrast
+        # Gray cannot get grayer: past 1 only the level goes on.
+        cover = min(self.strength, 1)
+        lift = np.clip(after.level - before.level, -_MOST_DROP, _MOST_LIFT) * (
+            cover + (self.strength - cover) * 0.35
+        )
+        stretch = np.clip(after.contrast / before.contrast, *_CONTRAST) - 1
+        streaks = values - tripled(tones) - before.tints(deviations)
+        tinted = (
+            tripled(tones + float(stretch) * (tones - before.level))
+            + after.tints(deviations)
+            + _STREAKS * streaks
+        )
+        return _colours(values + cover * (tinted - values) + float(lift))

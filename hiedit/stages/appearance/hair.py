@@ -1,0 +1,63 @@
+"""Dyes all of a person's hair, strand by strand."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from hiedit.edit import Edit
+from hiedit.face.alignment import CROP_SIZE
+from hiedit.imaging.geometry import Box, Floats
+from hiedit.imaging.matting import blurred, matte, ramp
+from hiedit.imaging.toning import fitted_slope, tripled
+from hiedit.photo import Photo
+from hiedit.stages.appearance.canvas import Canvas
+from hiedit.stages.appearance.dye import Dye, Shade
+from hiedit.stages.appearance.ownership import OwnHair, own_hair
+from hiedit.stages.appearance.prediction import recipe_for
+from hiedit.stages.appearance.recipe import FLOOR, GAIN
+from hiedit.stages.subject import Subject
+
+_CANVAS_PIXELS = 720 * 720
+# In pixels of the parser's view: how far strands reach past its mask, and how deep skin shows into it.
+_STRAYS, _HAIRLINE = 6, 7
+_LEAST_HAIR = 60
+_PROBE = 0.02
+
+
+def has_hair(subject: Subject) -> bool:
+    hair = subject.remember(own_hair)
+    return bool((hair.mask * hair.share > 0.8).sum() >= _LEAST_HAIR)
+
+
+def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
+    hair = subject.remember(own_hair)
+    seen = Box(*cv2.boundingRect((hair.mask * hair.share > 0.2).view(np.uint8))).grown(_STRAYS)
+    box = Box.around(hair.view_from_photo.inverse(seen.corners)) & photo.frame
+    if not box.area:
+        return photo
+    canvas = Canvas.over(photo, box, _CANVAS_PIXELS)
+    mask, share, hairline = (
+        canvas.drawn(plane, hair.view_from_photo) for plane in (hair.mask, hair.share, _hairline(hair))
+    )
+    strands = matte(canvas.pixels, mask, canvas.cell(hair.view_from_photo), hairline)
+    cover, dye = tripled(strands.alpha * share), _dye(subject, hair, edits)
+    dyed = dye.applied(strands.foreground)
+    change = cover * (dyed - strands.foreground)
+    response = (dye.applied(strands.foreground + np.float32(_PROBE)) - dyed) / np.float32(_PROBE) - 1
+    return canvas.lifted(photo, change, fitted_slope(canvas.pixels, change, cover * response))
+
+
+def _hairline(hair: OwnHair) -> Floats:
+    distance = cv2.distanceTransform((hair.skin < 0.5).view(np.uint8), cv2.DIST_L2, 5)
+    return blurred(ramp(np.asarray(distance, np.float32), _HAIRLINE, 0), 1)
+
+
+def _dye(subject: Subject, hair: OwnHair, edits: Sequence[Edit]) -> Dye:
+    crop_from_view = (subject.crop_from_photo @ hair.view_from_photo.inverse).matrix
+    inner = ramp(blurred(hair.mask * hair.share, 1.5), 0.5, 1) ** 4
+    weights = np.asarray(cv2.warpAffine(inner, crop_from_view, (CROP_SIZE,) * 2), np.float32) + 1e-9
+    crop, strength = subject.crop * np.float32(1 / 255), sum(abs(edit.strength) for edit in edits)
+    gain = sum(recipe_for(subject, edit)[..., GAIN] * (abs(edit.strength) / strength) for edit in edits)
+    edited = np.clip((crop + FLOOR) * np.exp(gain) - FLOOR, 0, 1)
+    return Dye(Shade.of(crop, weights), Shade.of(edited, weights), strength)

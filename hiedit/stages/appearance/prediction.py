@@ -1,0 +1,34 @@
+"""Runs the appearance networks on a face's aligned crop."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hiedit.edit import Edit
+from hiedit.face.alignment import CROP_SIZE
+from hiedit.imaging.geometry import Floats
+from hiedit.stages.appearance.regions import regions
+from hiedit.stages.subject import Subject
+
+KIND = "appearance"
+
+
+def recipe_for(subject: Subject, edit: Edit) -> Floats:
+    """Side × side × 8, for one whole step in the edit's direction."""
+    return subject.remember(_predicted, edit.name, 1 if edit.strength > 0 else -1)
+
+
+def summed_recipe(subject: Subject, edits: Sequence[Edit]) -> Floats:
+    total: Floats = np.sum([recipe_for(subject, edit) * abs(edit.strength) for edit in edits], axis=0)
+    return total
+
+
+def _predicted(subject: Subject, edit: str, direction: int) -> Floats:
+    name = subject.models.makers(KIND)[edit]
+    masks = regions(subject.crop_from_photo(subject.face.points), CROP_SIZE)
+    ((recipe,),) = subject.models.network(name).run(
+        image=subject.crop.transpose(2, 0, 1)[None] / np.float32(127.5) - 1,
+        regions=masks.transpose(2, 0, 1)[None] / np.float32(255),
+        change=np.array([[direction * (edit == other) for other in subject.models.entries[name].edits]]),
+    )
+    return np.ascontiguousarray(recipe.transpose(1, 2, 0))
