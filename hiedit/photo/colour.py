@@ -106,7 +106,8 @@ class ColourSpace:
             new = new + np.nan_to_num(old - self._from_srgb(before, old)) * displayable(1 - touch)
         if self.alpha is Alpha.PREMULTIPLIED:
             new = new * self.opacity(pixels)
-        return np.dstack([from_unit(new, pixels.dtype), pixels[..., self.model :]])
+        colours = from_unit(new, pixels.dtype)
+        return np.dstack([colours, pixels[..., self.model :]]) if pixels.shape[2] > self.model else colours
 
     def _from_srgb(self, srgb: Floats, like: Floats) -> Floats:
         if self._is_managed:

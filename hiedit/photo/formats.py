@@ -34,7 +34,10 @@ _RAW_SUFFIXES = (
     ".ori .pef .raf .raw .rw2 .rwl .sr2 .srf .srw .x3f"
 )
 # Canon's three, Olympus, Panasonic, Fujifilm, Minolta, Sigma and Phase One. The others pass for TIFF.
-_RAW_SIGNATURES = rb"II\*\0.{4}CR\x02|.{4}ftypcrx |II.{4}HEAPCCDR|IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|\0MRM|FOVb|II\*\0.{4}IIII"
+_RAW_SIGNATURES = (
+    rb"II\*\0.{4}CR\x02|.{4}ftypcrx |II.{4}HEAPCCDR|"
+    rb"IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|\0MRM|FOVb|II\*\0.{4}IIII"
+)
 _ANIMATION_SUFFIXES = (".gif", ".apng", ".avifs", ".heics", ".heifs")
 
 RAW_REFUSAL = "camera RAW files cannot be edited: develop it to a 16-bit TIFF, and edit that"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 
 from hiedit.errors import InputError
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """A gain map, depth map or matte: a second picture, of any size, that must stay in line with the first."""
+    """A gain map, depth map or matte: a picture of any size that must stay in line with the photo."""
 
     photo: Photo
     is_gain_map: bool
@@ -120,13 +121,15 @@ class Photo:
         after = displayable(np.asarray(retouch(before.copy()), np.float32))
         differs = after != before
         changed = differs[..., 0] | differs[..., 1] | differs[..., 2]
-        if not changed.any():
+        inner = Box(*cv2.boundingRect(changed.view(np.uint8)))
+        if not inner.area:
             return self
-        pixels = pixels.copy()
-        pixels[changed] = self.space.repainted(
-            pixels[changed][None], before[changed][None], after[changed][None]
+        pixels, part = pixels[inner.slices], inner.slices
+        repainted = np.where(
+            changed[part][..., None], self.space.repainted(pixels, before[part], after[part]), pixels
         )
-        patch = Patch(self._stored(box), self.orientation.inverse.turn(pixels))
+        place = Box(box.x + inner.x, box.y + inner.y, inner.width, inner.height)
+        patch = Patch(self._stored(place), self.orientation.inverse.turn(repainted))
         return replace(self, raster=self.raster.patched([patch]))
 
     @property

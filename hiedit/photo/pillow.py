@@ -12,6 +12,7 @@ from hiedit.imaging.geometry import Pixels
 from hiedit.photo.colour import Alpha, ColourSpace, Model
 from hiedit.photo.formats import check_size
 from hiedit.photo.metadata import Metadata
+from hiedit.photo.metadata.directory import ORIENTATION
 from hiedit.photo.orientation import Orientation
 from hiedit.photo.samples import from_unit, to_unit
 
@@ -27,7 +28,6 @@ _MODES = {
     "RGBa": (Model.RGB, Alpha.PREMULTIPLIED),
     "CMYK": (Model.CMYK, Alpha.NONE),
 }
-_ORIENTATION = 274
 
 
 def unpack(image: Image) -> tuple[Pixels, ColourSpace, Metadata]:
@@ -39,7 +39,7 @@ def unpack(image: Image) -> tuple[Pixels, ColourSpace, Metadata]:
     info, xmp = image.info, image.info.get("xmp")
     metadata = Metadata.parse(exif=info.get("exif"), xmp=[xmp] if xmp else [], dpi=info.get("dpi"))
     # This also sees an orientation that the caller has set or removed.
-    metadata = metadata.oriented(Orientation(image.getexif().get(_ORIENTATION, 1)))
+    metadata = metadata.oriented(Orientation(image.getexif().get(ORIENTATION, 1)))
     if image.mode == "F":
         pixels, space = np.array(image), ColourSpace(Model.GREY)
     elif image.mode.startswith("I"):

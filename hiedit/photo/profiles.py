@@ -75,7 +75,7 @@ def _hlg_nits(signal: Floats) -> Floats:
 
 
 def _tone_mapped(light: Floats) -> Floats:
-    """Skin keeps its brightness, and highlights roll off without clipping, so that the curve has an inverse."""
+    """Skin keeps its brightness, and highlights roll off unclipped, so that the curve has an inverse."""
     return np.where(light <= 0.5, light, 1 - 0.25 / np.maximum(light, 0.5))
 
 

@@ -37,6 +37,15 @@ class Raster:
     def flattened(self) -> Pixels:
         return self.crop(self.frame)
 
+    def thinned(self, step: int) -> Pixels:
+        """Every `step`th pixel of every `step`th row."""
+        pixels = self.original[::step, ::step].copy()
+        for patch in self.patches:
+            kept = patch.pixels[-patch.box.y % step :: step, -patch.box.x % step :: step]
+            place = Box(-(-patch.box.x // step), -(-patch.box.y // step), kept.shape[1], kept.shape[0])
+            pixels[place.slices] = kept
+        return pixels
+
     def bands(self) -> Iterator[Box]:
         """Runs of whole rows, small enough to work on in floats."""
         frame = self.frame

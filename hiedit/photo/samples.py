@@ -30,7 +30,8 @@ def from_unit(unit: Floats, dtype: DTypeLike) -> Pixels:
 
 def displayable(unit: Floats) -> Floats:
     """Between black and white. Unlike `clip`, this also turns NaN into black."""
-    clipped: Floats = np.fmin(np.fmax(unit, 0), 1)
+    clipped: Floats = unit.clip(0, 1)
+    clipped[np.isnan(clipped)] = 0
     return clipped
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
+import numpy as np
+
 from hiedit.photo.codec import Capacity, Encoded, Options
 from hiedit.photo.colour import ColourSpace, Model
 from hiedit.photo.jpeg import headers, trailer
 from hiedit.photo.jpeg.segments import Frame, Segment, join, payloads, split, walk
 from hiedit.photo.jpeg.stream import compressed, decode_stream, spliced, subsampling_of
-from hiedit.photo.jpeg.turbo import Subsampling
+from hiedit.photo.jpeg.turbo import Subsampling, compress
 from hiedit.photo.metadata import SIGNATURE_LOSS
 from hiedit.photo.photo import Photo
 from hiedit.photo.profiles import adobe_rgb
@@ -16,6 +19,7 @@ from hiedit.photo.raster import Raster
 
 CAPACITY = Capacity(65500, models=tuple(Model), alpha=False, iptc=True, text_keywords=("Comment",))
 _DEFAULT_QUALITY = 95
+_THUMBNAIL_SIDE, _THUMBNAIL_QUALITY = 160, 80
 
 
 def size(data: memoryview) -> tuple[int, int]:
@@ -55,7 +59,8 @@ def encode(photo: Photo, options: Options) -> Encoded:
     pictures = [trailer.encode_layer(layer) for layer in photo.layers]
     metadata = replace(photo.metadata, xmp=photo.metadata.xmp.updated(trailer.gain_map_properties(pictures)))
     before = [s for s in stream if s.is_a(*headers.JFIF)]
-    before += headers.metadata_segments(metadata, photo.space.icc, notes)
+    thumbnail = _thumbnail(photo) if metadata.had_thumbnail else b""
+    before += headers.metadata_segments(metadata, photo.space.icc, thumbnail, notes)
     if any(layer.is_gain_map for layer in photo.layers):
         before += [s for s in old if s.is_a(*headers.ISO_GAIN_MAP)]
     after = (
@@ -78,3 +83,14 @@ def _stream(photo: Photo, old: Sequence[Segment], options: Options) -> list[Segm
     if len(rest) == len(stream):
         return rest
     return [*(old_jfif if old and not options.strip else [headers.jfif(photo.metadata.dpi)]), *rest]
+
+
+def _thumbnail(photo: Photo) -> bytes:
+    """Of the edited picture, turned as it is stored."""
+    frame = photo.raster.frame
+    scale = min(_THUMBNAIL_SIDE / max(frame.width, frame.height), 1)
+    # Averaging a few of each thumbnail pixel's many is smooth enough, and far quicker.
+    sparse = photo.raster.thinned(max(int(1 / scale) // 3, 1))
+    size = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
+    small = np.atleast_3d(cv2.resize(sparse, size, interpolation=cv2.INTER_AREA))
+    return compress(photo.space.seen(small), _THUMBNAIL_QUALITY, Subsampling.S422)

@@ -17,7 +17,7 @@ from hiedit.photo.jpeg.segments import (
     payloads,
 )
 from hiedit.photo.metadata import Metadata, Text
-from hiedit.photo.metadata.directory import EXIF, MAKER_NOTE
+from hiedit.photo.metadata.directory import EXIF, MAKER_NOTE, ORIENTATION
 from hiedit.photo.metadata.photoshop import write_resources
 from hiedit.photo.metadata.previews import holds_picture
 from hiedit.photo.metadata.xmp import Property, Xmp
@@ -89,8 +89,10 @@ def private_segments(segments: Sequence[Segment]) -> list[Segment]:
     return [segment for segment in private if segment.marker not in with_previews]
 
 
-def metadata_segments(metadata: Metadata, icc: bytes | None, notes: list[str]) -> Iterator[Segment]:
-    if exif := _fitted_exif(metadata, notes):
+def metadata_segments(
+    metadata: Metadata, icc: bytes | None, thumbnail: bytes, notes: list[str]
+) -> Iterator[Segment]:
+    if exif := _fitted_exif(metadata, thumbnail, notes):
         yield Segment(APP1, _EXIF[1] + b"\0" + exif)
     yield from _xmp_segments(metadata.xmp)
     parts = _parts(icc or b"", len(ICC[1]) + 2)
@@ -108,16 +110,16 @@ def _parts(data: bytes, header_length: int) -> list[bytes]:
     return [data[start : start + room] for start in range(0, len(data), room)]
 
 
-def _fitted_exif(metadata: Metadata, notes: list[str]) -> bytes:
+def _fitted_exif(metadata: Metadata, thumbnail: bytes, notes: list[str]) -> bytes:
     room = LONGEST_PAYLOAD - len(_EXIF[1]) - 1
-    if len(exif := metadata.exif_bytes()) <= room:
+    if len(exif := metadata.exif_bytes(thumbnail)) <= room or len(exif := metadata.exif_bytes()) <= room:
         return exif
     camera = metadata.exif.child(EXIF).without([MAKER_NOTE])
     if len(exif := replace(metadata, exif=metadata.exif.with_entries({EXIF: camera})).exif_bytes()) <= room:
         notes.append("JPEG cannot hold over 64 kB of EXIF: the maker note was dropped")
         return exif
     notes.append("JPEG cannot hold over 64 kB of EXIF: it was dropped")
-    return metadata.stripped().exif_bytes()[:room]
+    return replace(metadata, exif=metadata.exif.only([ORIENTATION])).exif_bytes()
 
 
 def _xmp_segments(xmp: Xmp) -> Iterator[Segment]:
@@ -131,7 +133,7 @@ def _xmp_segments(xmp: Xmp) -> Iterator[Segment]:
     # The margin is for the property that names the extension.
     while len(Xmp(tuple(by_length[:count])).packet()) > room - 256:
         count = min(count - 1, count * 15 // 16 + 1)
-    extension = Xmp(tuple(by_length[count:])).body()
+    extension = Xmp(tuple(by_length[count:]), xmp.about).body()
     digest = hashlib.md5(extension, usedforsecurity=False).hexdigest().upper()
     main = xmp.where(set(by_length[:count]).__contains__)
     yield Segment(APP1, XMP[1] + main.updated([Property.simple("xmpNote:HasExtendedXMP", digest)]).packet())

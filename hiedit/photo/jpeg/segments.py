@@ -65,7 +65,7 @@ class Frame:
             raise ValueError("it has no frame header")
         bits, height, width = struct.unpack_from(">BHH", header.payload)
         rows = struct.iter_unpack("xBB", header.payload[6:])
-        return cls(header.marker, bits, height, width, tuple(Component(*divmod(n, 16), t) for n, t in rows))
+        return cls(header.marker, bits, height, width, tuple(Component(n >> 4, n & 15, t) for n, t in rows))
 
     @property
     def is_progressive(self) -> bool:
@@ -81,7 +81,7 @@ class Frame:
 
 
 def walk(data: Buffer, start: int = 0) -> Iterator[tuple[Segment, int]]:
-    """Each segment with the offset after it, ending with the end marker. Stray bytes between them are skipped."""
+    """Each segment with the offset after it, up to the end marker. Stray bytes are skipped."""
     view, position = memoryview(data), start + 2
     while match := _MARKER.search(view, position):
         marker, body = view[match.end() - 1], match.end() + 2

@@ -25,7 +25,7 @@ _APPLE_LAYER = re.compile(rb"AuxiliaryImageType[^/]*?(gainmap|depth|disparity|ma
 def read_trailer(
     data: bytes, end: int, segments: Sequence[Segment], orientation: Orientation
 ) -> tuple[list[Layer], list[str]]:
-    """The layers, and what else will be lost. Editors often leave the index's offsets stale, so they go unused."""
+    """The layers, and what else will be lost. The index's offsets are often stale, so they go unused."""
     layers, losses = [], []
     video = data.find(b"ftyp", end)
     for attributes in _announced(segments):

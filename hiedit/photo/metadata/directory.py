@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-EXIF, GPS, INTEROPERABILITY, MAKER_NOTE = 34665, 34853, 40965, 37500
+ORIENTATION, EXIF, GPS, INTEROPERABILITY, MAKER_NOTE = 274, 34665, 34853, 40965, 37500
 _MAKER_NOTE_SHIFT = 59933
 _CHILDREN = {0: (EXIF, GPS), EXIF: (INTEROPERABILITY,)}
 # Padding a file out to a maker note farther in than this would waste too much.
@@ -43,6 +43,8 @@ class Value:
     kind: int
     data: Buffer
     offset: int | None = field(default=None, compare=False)
+    overhang: bytes = field(default=b"", compare=False)
+    """Bytes past its stated length that belong to it."""
 
     @property
     def is_pointer(self) -> bool:
@@ -61,6 +63,7 @@ class Blocks:
 class Directory:
     order: str = "<"
     entries: Mapping[int, Value | Directory | Blocks] = field(default_factory=dict)
+    offset: int = field(default=0, compare=False)
 
     def __contains__(self, tag: int) -> bool:
         return tag in self.entries
@@ -169,7 +172,7 @@ def _read(
                 entries[tag] = _read(data, layout, pointer, tag, tolerant=True)[0]
             except ValueError:
                 continue
-    return Directory(layout.order, entries), end
+    return Directory(layout.order, entries, offset), end
 
 
 def _size(kind: int) -> int:
@@ -204,8 +207,8 @@ class _Writer:
             and self._end <= maker_note.offset < _FARTHEST_PIN
         ):
             self._pinned, self._gap = maker_note, range(self._end, maker_note.offset)
-            self.parts[maker_note.offset] = maker_note.data
-            self._end = maker_note.offset + len(maker_note.data)
+            self.parts[maker_note.offset] = bytes(maker_note.data) + maker_note.overhang
+            self._end = maker_note.offset + len(self.parts[maker_note.offset])
 
     def add_directory(self, directory: Directory) -> tuple[int, int]:
         """Its offset, and that of the link to the next directory, which is left unwritten."""
@@ -213,7 +216,7 @@ class _Writer:
         note = directory.entries.get(MAKER_NOTE)
         places = {MAKER_NOTE: note.offset} if isinstance(note, Value) and note.offset else {}
         if isinstance(note, Value) and note.offset and note is not self._pinned:
-            places[MAKER_NOTE] = self._add(note.data)
+            places[MAKER_NOTE] = self._add(bytes(note.data) + note.overhang)
             shift = directory.number(_MAKER_NOTE_SHIFT, 0) + places[MAKER_NOTE] - note.offset
             directory = directory.with_numbers(
                 _MAKER_NOTE_SHIFT, Kind.SIGNED_LONG, max(min(int(shift), 2**31 - 1), -(2**31))

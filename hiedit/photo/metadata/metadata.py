@@ -12,16 +12,14 @@ from hiedit.imaging.geometry import Box
 from hiedit.photo.metadata.directory import (
     EXIF,
     INTEROPERABILITY,
-    MAKER_NOTE,
-    Blocks,
+    ORIENTATION,
     Directory,
     Kind,
     Value,
-    read_pages,
     write_pages,
 )
+from hiedit.photo.metadata.exif import cleaned, read_exif, thumbnail_page
 from hiedit.photo.metadata.photoshop import IPTC, Resource, read_resources
-from hiedit.photo.metadata.previews import without_previews
 from hiedit.photo.metadata.xmp import NAMESPACES, Property, Xmp
 from hiedit.photo.orientation import Orientation
 
@@ -30,12 +28,10 @@ SIGNATURE_LOSS = "the content credentials were dropped: their signature does not
 _SOFTWARE_NAME = "hiedit"
 _SOURCE_TYPE = "Iptc4xmpExt:DigitalSourceType"
 _SOURCE_TYPES = "http://cv.iptc.org/newscodes/digitalsourcetype/"
-_ORIENTATION, _X_RESOLUTION, _Y_RESOLUTION, _RESOLUTION_UNIT, _SOFTWARE = 274, 282, 283, 296, 305
+_X_RESOLUTION, _Y_RESOLUTION, _RESOLUTION_UNIT, _SOFTWARE = 282, 283, 296, 305
 _COLOUR_SPACE, _WIDTH, _HEIGHT = 40961, 40962, 40963
 # Orientation, transfer function, white point and primaries.
-_DISPLAY_TAGS = (_ORIENTATION, 301, 318, 319)
-# Offsets of strips, free space, tiles, sub-pictures and a thumbnail, with their lengths.
-_OFFSET_TAGS = (273, 279, 288, 289, 324, 325, 330, 513, 514)
+_DISPLAY_TAGS = (ORIENTATION, 301, 318, 319)
 _EMBEDDED_PICTURE = re.compile(r"""["'>]\s*(/9j/|iVBORw0KGgo)""")
 _PICTURE_NAMESPACES = re.compile(r"http://ns\.google\.com/photos/(1\.0/(depthmap|image)|dd/)")
 _TEXT_PROPERTIES = {
@@ -62,6 +58,7 @@ class Metadata:
     resources: tuple[Resource, ...] = ()
     texts: tuple[Text, ...] = ()
     dpi: tuple[float, float] | None = None
+    had_thumbnail: bool = False
     losses: tuple[str, ...] = ()
 
     @classmethod
@@ -76,15 +73,15 @@ class Metadata:
     ) -> Metadata:
         """A part that cannot be read is dropped, since it cannot be checked for previews."""
         losses: list[str] = []
-        directory = _parse_exif(exif, losses)
+        directory, had_thumbnail = _parse_exif(exif, losses)
         properties = _parse_xmp(xmp, losses)
         kept = _parse_resources(resources, iptc, losses)
         stated = dpi if dpi and min(dpi) > 0 else _exif_dpi(directory)
-        return cls(directory, properties, kept, tuple(texts), stated, tuple(losses))
+        return cls(cleaned(directory), properties, kept, tuple(texts), stated, had_thumbnail, tuple(losses))
 
     @property
     def orientation(self) -> Orientation:
-        return Orientation(self.exif.number(_ORIENTATION, 1))
+        return Orientation(self.exif.number(ORIENTATION, 1))
 
     @property
     def iptc(self) -> bytes:
@@ -95,15 +92,19 @@ class Metadata:
         """Cameras set to Adobe RGB embed no profile, and say so with this code."""
         return self.exif.child(EXIF).child(INTEROPERABILITY).data(1).startswith(b"R03")
 
-    def exif_bytes(self) -> bytes:
-        return write_pages([self.exif]) if self.exif.entries else b""
+    def exif_bytes(self, thumbnail: bytes = b"") -> bytes:
+        following = [thumbnail_page(self.exif, thumbnail)] if thumbnail else []
+        return write_pages([self.exif, *following]) if self.exif.entries else b""
 
     def stamped(self) -> Metadata:
         """Says that hiedit changed the picture, and nothing of how."""
-        exif = self.exif.with_entries({_SOFTWARE: Value(Kind.ASCII, _SOFTWARE_NAME.encode() + b"\0")})
-        stamps = (
-            [] if self.xmp.find("xmp:CreatorTool") else [Property.simple("xmp:CreatorTool", _SOFTWARE_NAME)]
-        )
+        exif, stamps = self.exif, []
+        if exif.entries:
+            exif = exif.with_entries({_SOFTWARE: Value(Kind.ASCII, _SOFTWARE_NAME.encode() + b"\0")})
+        if not exif.entries or self.xmp.find("tiff:Software"):
+            stamps.append(Property.simple("tiff:Software", _SOFTWARE_NAME))
+        if not self.xmp.find("xmp:CreatorTool"):
+            stamps.append(Property.simple("xmp:CreatorTool", _SOFTWARE_NAME))
         source = self.xmp.find(_SOURCE_TYPE)
         # An edit must not make a generated picture pass for a retouched photograph.
         if not (source and "/trainedAlgorithmicMedia" in source.xml):
@@ -116,7 +117,7 @@ class Metadata:
         """Only what changes how the picture is displayed."""
         exif = self.exif.only(_DISPLAY_TAGS)
         if self.orientation is Orientation.UPRIGHT:
-            exif = exif.without([_ORIENTATION])
+            exif = exif.without([ORIENTATION])
         if self.is_adobe_rgb:
             exif = exif.with_entries({EXIF: self.exif.child(EXIF).only([_COLOUR_SPACE, INTEROPERABILITY])})
         return Metadata(exif)
@@ -124,7 +125,7 @@ class Metadata:
     def oriented(self, orientation: Orientation) -> Metadata:
         exif, xmp = self.exif, self.xmp
         if orientation is not self.orientation:
-            exif = exif.with_numbers(_ORIENTATION, Kind.SHORT, orientation)
+            exif = exif.with_numbers(ORIENTATION, Kind.SHORT, orientation)
         if xmp.find("tiff:Orientation"):
             xmp = xmp.updated([Property.simple("tiff:Orientation", str(orientation.value))])
         return replace(self, exif=exif, xmp=xmp)
@@ -161,28 +162,14 @@ class Metadata:
         ), dropped
 
 
-def _parse_exif(exif: bytes | Directory | None, losses: list[str]) -> Directory:
-    if isinstance(exif, Directory):
-        return _cleaned(exif)
-    if not exif:
-        return Directory()
+def _parse_exif(exif: bytes | Directory | None, losses: list[str]) -> tuple[Directory, bool]:
+    if isinstance(exif, Directory) or not exif:
+        return exif or Directory(), False
     try:
-        # The next directory is the thumbnail's.
-        return _cleaned(next(read_pages(exif.removeprefix(b"Exif\0\0"), tolerant=True), Directory()))
-    except (ValueError, struct.error):
+        return read_exif(exif)
+    except ValueError:
         losses.append("the EXIF block is damaged, and was dropped")
-        return Directory()
-
-
-def _cleaned(directory: Directory) -> Directory:
-    entries: dict[int, Value | Directory | Blocks] = {}
-    for tag, entry in directory.without(_OFFSET_TAGS).entries.items():
-        if isinstance(entry, Directory):
-            entries[tag] = _cleaned(entry)
-        elif isinstance(entry, Value) and not entry.is_pointer:
-            opaque = tag == MAKER_NOTE or entry.kind in (Kind.UNDEFINED, Kind.BYTE)
-            entries[tag] = replace(entry, data=without_previews(bytes(entry.data))) if opaque else entry
-    return Directory(directory.order, entries)
+        return Directory(), False
 
 
 def _exif_dpi(exif: Directory) -> tuple[float, float] | None:
@@ -197,7 +184,8 @@ def _parse_xmp(packets: Iterable[bytes], losses: list[str]) -> Xmp:
     xmp = Xmp()
     for packet in filter(None, packets):
         try:
-            xmp = xmp.updated(Xmp.parse(packet).properties)
+            part = Xmp.parse(packet)
+            xmp = replace(xmp, about=xmp.about or part.about).updated(part.properties)
         except (ExpatError, ValueError, LookupError, RecursionError):
             losses.append("an XMP block is damaged, and was dropped")
     if xmp.find("dcterms:provenance"):

@@ -56,26 +56,30 @@ class Property:
 @dataclass(frozen=True)
 class Xmp:
     properties: tuple[Property, ...] = ()
+    about: str = ""
 
     @classmethod
     def parse(cls, packet: bytes) -> Xmp:
         """Raises `ExpatError` for malformed XML."""
         document = minidom.parseString(packet.rstrip(b"\0 \t\r\n").lstrip())
         roots = document.getElementsByTagNameNS(_RDF, "RDF")
-        return cls(tuple(p for root in roots[:1] for child in _elements(root) for p in _properties(child)))
+        descriptions = _elements(roots[0]) if roots else []
+        about = max((description.getAttributeNS(_RDF, "about") for description in descriptions), default="")
+        return cls(tuple(p for description in descriptions for p in _properties(description)), about)
 
     def find(self, qualified: str) -> Property | None:
         return next((p for p in self.properties if p.is_named(qualified)), None)
 
     def where(self, keep: Callable[[Property], bool]) -> Xmp:
-        return Xmp(tuple(filter(keep, self.properties)))
+        return Xmp(tuple(filter(keep, self.properties)), self.about)
 
     def updated(self, properties: Iterable[Property]) -> Xmp:
-        return Xmp(tuple({(p.namespace, p.name): p for p in (*self.properties, *properties)}.values()))
+        by_name = {(p.namespace, p.name): p for p in (*self.properties, *properties)}
+        return Xmp(tuple(by_name.values()), self.about)
 
     def body(self) -> bytes:
         """The XML without a packet's wrapper."""
-        descriptions = "".join(map(_description, self._groups()))
+        descriptions = "".join(_description(self.about, *group) for group in self._groups())
         rdf = f'<rdf:RDF xmlns:rdf="{_RDF}">\n{descriptions}</rdf:RDF>'
         return f'<x:xmpmeta xmlns:x="adobe:ns:meta/">\n{rdf}\n</x:xmpmeta>'.encode()
 
@@ -97,12 +101,11 @@ class Xmp:
         yield prefixes, members
 
 
-def _description(group: tuple[dict[str, str], list[Property]]) -> str:
-    prefixes, members = group
+def _description(about: str, prefixes: dict[str, str], members: list[Property]) -> str:
     declarations = [_attribute(f"xmlns:{prefix}".rstrip(":"), uri) for prefix, uri in prefixes.items()]
     attributes = "".join(f"\n {xml}" for xml in (*declarations, *(p.xml for p in members)) if xml[0] != "<")
     elements = "".join(f" {p.xml}\n" for p in members if p.xml[0] == "<")
-    return f'<rdf:Description rdf:about=""{attributes}>\n{elements}</rdf:Description>\n'
+    return f'<rdf:Description rdf:about="{_escaped(about)}"{attributes}>\n{elements}</rdf:Description>\n'
 
 
 def _elements(parent: minidom.Element) -> list[minidom.Element]:

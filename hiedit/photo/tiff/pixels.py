@@ -34,7 +34,7 @@ def decode_pixels(file: bytes, index: int, page: Page) -> Pixels:
     if samples.dtype == bool:
         samples = samples.view(np.uint8)
     if page.photometric == Photometric.PALETTE:
-        return _palette(page)[samples[..., 0]]
+        return np.asarray(_palette(page)[samples[..., 0]])
     if page.is_float:
         return _inverted_if_needed(samples.astype(np.float32) if page.bits == 16 else samples, page)
     return _inverted_if_needed(widened(samples, page.bits), page)
