@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from hiedit.errors import ModelError, OutputError
+from hiedit.training.kinds import NetworkKind, kind_named
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -18,14 +19,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 app = typer.Typer(no_args_is_help=True, help="Train a network of your own. Needs the `train` extra.")
-
-
-class NetworkKind(StrEnum):
-    WARP = "warp"
-    MOUTH = "mouth"
-    PARSER = "parser"
-    APPEARANCE = "appearance"
-    SCORER = "scorer"
 
 
 class Device(StrEnum):
@@ -53,7 +46,6 @@ def prepare(
     if output.exists() and not overwrite:
         raise OutputError(f"{output} exists; --overwrite replaces it")
     with _training() as progress:
-        from hiedit.training.kinds import kind_named
 
         def track(items: Iterable[T], total: int) -> Iterable[T]:
             return progress.track(items, total, description="Aligning")

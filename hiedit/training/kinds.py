@@ -1,13 +1,30 @@
-"""The kinds of network that `hiedit train` makes."""
+"""The kinds of network that `hiedit train` makes. Importing this does not import torch."""
 
-from importlib import import_module
+from __future__ import annotations
 
-from hiedit.edit import known_name
-from hiedit.training.trainer import Kind
+from enum import StrEnum
+from typing import TYPE_CHECKING
 
-NAMES = ("warp", "mouth", "parser", "appearance", "scorer")
+if TYPE_CHECKING:
+    from hiedit.training.trainer import Kind
+
+
+class NetworkKind(StrEnum):
+    WARP = "warp"
+    MOUTH = "mouth"
+    PARSER = "parser"
+    APPEARANCE = "appearance"
+    SCORER = "scorer"
 
 
 def kind_named(name: str) -> Kind:
-    kind: Kind = import_module(f"hiedit.training.{known_name(name, NAMES, 'network')}").KIND
-    return kind
+    from hiedit.training import appearance, mouth, parser, scorer, warp
+
+    kinds = {
+        NetworkKind.WARP: warp.KIND,
+        NetworkKind.MOUTH: mouth.KIND,
+        NetworkKind.PARSER: parser.KIND,
+        NetworkKind.APPEARANCE: appearance.KIND,
+        NetworkKind.SCORER: scorer.KIND,
+    }
+    return kinds[NetworkKind(name)]

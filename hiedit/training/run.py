@@ -61,7 +61,9 @@ class Run:
             stored = json.loads((folder / _CONFIG).read_bytes())
             if stored.pop("format") != _FORMAT_VERSION:
                 raise InputError(f"{folder} was made by a newer hiedit")
-            return cls(folder, Config(**stored))
+            run = cls(folder, Config(**stored))
+            _ = run.settings  # fails here, not later, on a kind, preset or setting that does not exist
+            return run
         except OSError as error:
             raise InputError(f"cannot read {folder / _CONFIG}: {error.strerror}") from error
         except (ValueError, KeyError, TypeError, AttributeError) as error:
