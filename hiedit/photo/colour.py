@@ -16,6 +16,8 @@ from hiedit.photo.samples import displayable, from_unit, to_unit
 LUMA = (0.299, 0.587, 0.114)
 _RELATIVE_COLORIMETRIC = 1
 _BLACK_POINT_COMPENSATION = 0x2000
+# Little CMS otherwise samples a grey curve at 33 points, which is too few for shadows.
+_EXACT = 0x0100
 # A change of this size in sRGB replaces a colour outright.
 _FULL_REPAINT = 0.25
 
@@ -143,6 +145,6 @@ class ColourSpace:
             colorspace=source_model,
             outcolorspace=target_model,
             intent=_RELATIVE_COLORIMETRIC,
-            flags=_BLACK_POINT_COMPENSATION,
+            flags=_BLACK_POINT_COMPENSATION | _EXACT * (self.model is Model.GREY),
         )
         return np.asarray(result).reshape(*samples.shape[:2], -1)

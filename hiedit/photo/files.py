@@ -15,6 +15,7 @@ from hiedit.photo.codec import Codec, Encoded, Options
 from hiedit.photo.conversion import converted
 from hiedit.photo.formats import RAW_REFUSAL, Format, check_size, format_of, refusal_for_suffix
 from hiedit.photo.photo import Photo
+from hiedit.photo.samples import ignoring_float_warnings
 
 # The codec libraries have no common error class.
 _LIBRARY_ERRORS = (ValueError, RuntimeError, EOFError, SyntaxError, OSError)
@@ -39,6 +40,7 @@ def read_photo(source: Path | bytes) -> Photo:
     return replace(photo, format=format, file=whole, losses=(*photo.losses, *photo.metadata.losses))
 
 
+@ignoring_float_warnings
 def encode_photo(
     photo: Photo, format: Format | None = None, quality: int | None = None, strip: bool = False
 ) -> Encoded:

@@ -20,7 +20,7 @@ from hiedit.photo.formats import Format, check_size
 from hiedit.photo.metadata import Metadata
 from hiedit.photo.orientation import Orientation
 from hiedit.photo.raster import Raster
-from hiedit.photo.samples import displayable
+from hiedit.photo.samples import displayable, ignoring_float_warnings
 from hiedit.photo.warp import warped
 
 if TYPE_CHECKING:
@@ -79,6 +79,7 @@ class Photo:
             pixels = pixels.copy()
         return pixels[..., 0] if pixels.shape[2] == 1 else pixels
 
+    @ignoring_float_warnings
     def to_pillow(self) -> Image:
         """Upright, with the profile and metadata in `info`."""
         metadata = self.metadata.stamped() if self.is_edited else self.metadata
@@ -100,17 +101,20 @@ class Photo:
         """The box in the photo's own samples. It may be a view, so do not write to it."""
         return self.orientation.turn(self.raster.crop(self._stored(box)))
 
+    @ignoring_float_warnings
     def srgb(self, box: Box, factor: int = 1) -> Pixels:
         """8-bit sRGB, each pixel the mean of a factor × factor block. Blocks cut by the box are left out."""
         whole = Box(box.x, box.y, box.width // factor * factor, box.height // factor * factor)
         small = np.atleast_3d(shrink(self.raster.crop(self._stored(whole)), factor))
         return self.orientation.turn(self.space.seen(small))
 
+    @ignoring_float_warnings
     def warped(self, fields: Sequence[WarpField]) -> Photo:
         stored = [field.carried(self._stored_from_displayed) for field in fields]
         layers = tuple(replace(layer, photo=self._warp_along(layer.photo, fields)) for layer in self.layers)
         return replace(self, raster=warped(self.raster, self.space, stored), layers=layers)
 
+    @ignoring_float_warnings
     def retouched(self, box: Box, retouch: Callable[[Floats], Floats]) -> Photo:
         """`retouch` maps the box, as float32 sRGB from 0 to 1, to its new look.
 

@@ -5,6 +5,9 @@ from numpy.typing import DTypeLike
 
 from hiedit.imaging.geometry import Floats, Pixels
 
+# A float file may hold NaN or infinity, and NumPy would complain of them on stderr.
+ignoring_float_warnings = np.errstate(invalid="ignore", over="ignore")
+
 
 def peak(dtype: DTypeLike) -> int:
     """The value of white."""

@@ -38,6 +38,7 @@ def decode_picture(picture: Picture) -> Photo:
     for key in picture.members:
         frame = Picture(picture.container, key).frame
         check_size(frame.width, frame.height)
+    check_size(picture.aperture.width, picture.aperture.height)
     if picture.format is Format.AVIF:
         samples = np.atleast_3d(quiet("imagecodecs").avif_decode(picture.alone(), numthreads=_AV1_THREADS))
     else:
