@@ -49,8 +49,6 @@ class Picture:
         self, format: str | None = None, *, quality: int | None = None, strip: bool = False
     ) -> Encoded:
         """A file's bytes, in the input's format unless told, with notes on whatever it could not keep."""
-        if quality is not None and not 1 <= quality <= 100:
-            raise UsageError(f"the quality must lie between 1 and 100, not {quality}")
         return encode_photo(self._photo, format_named(format) if format else None, quality, strip)
 
     def to_bytes(

@@ -9,7 +9,7 @@ from pathlib import Path
 from hiedit.cli.report import Report, Status
 from hiedit.cli.streams import Place, Stream, place, print_message, read_stdin
 from hiedit.errors import InputError, UsageError
-from hiedit.photo import format_for_suffix, refusal_for_suffix
+from hiedit.photo import format_for_suffix, pixel_count, refusal_for_suffix
 from hiedit.text import decoded
 
 
@@ -124,8 +124,6 @@ def _no_photo(path: Path, named: bool) -> str | None:
 def declared_pixels(path: Path) -> int:
     """By the header of a regular file, or else 0. What is wrong with a file is told when it is read."""
     try:
-        from hiedit.photo import pixel_count
-
-        return pixel_count(path) if path.is_file() else 0
-    except Exception:
+        return pixel_count(path) if os.path.isfile(path) else 0  # noqa: PTH113
+    except InputError:
         return 0

@@ -11,7 +11,7 @@ from pathlib import Path
 from hiedit.cli.inputs import Input, Sources, is_folder, real
 from hiedit.cli.report import Report, Status
 from hiedit.cli.streams import Place, Stream, is_terminal, place
-from hiedit.errors import OutputError, UsageError
+from hiedit.errors import InputError, OutputError, UsageError
 from hiedit.photo import Format, format_for_suffix
 from hiedit.result import format_named
 
@@ -86,6 +86,8 @@ def plan(sources: Sources, destination: Destination) -> list[Job | Report]:
         found if isinstance(found, Report) else _unless_own_output(found, destination)
         for found in sources.gathered(destination.folder)
     ]
+    if sources.names and not entries:
+        raise InputError(f"no files in {', '.join(sources.names)}")
     return _without_clashes(entries)
 
 

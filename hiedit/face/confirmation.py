@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from hiedit.face.detection import Detection, Square, detect
+import cv2
+import numpy as np
+
+from hiedit.face.detection import VIEW_SIZE, Detection, Square, detect
 from hiedit.face.face import Face
 from hiedit.face.landmarks import locate, square_around
 from hiedit.imaging.geometry import Box
@@ -28,6 +31,9 @@ _CLEAR_SCORE, _WORTH_LANDMARKS = 0.75, 0.55
 
 _CLOSE_WINDOW_PER_FACE = 4
 _LEAST_WIDTH = 16
+
+# In CelebA-HQ a tenth of a face has its middle tone, and at most four tenths.
+_SAME_TONE, _MOST_IN_ONE_TONE = 0.03, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,4 +89,15 @@ def _closer_look(models: Models, pyramid: Pyramid, square: Square, quarters: int
 
 def _with_landmarks(models: Models, pyramid: Pyramid, detection: Detection) -> list[Sighting]:
     face = locate(models, pyramid, detection.square)
-    return [Sighting(face, detection.score)] if face else []
+    return [Sighting(face, detection.score)] if face and not _is_drawn(pyramid, face) else []
+
+
+def _is_drawn(pyramid: Pyramid, face: Face) -> bool:
+    """Both networks take a smiley for a face. But it is mostly one flat tone, where skin has shading."""
+    view_from_photo = square_around(face).view_from_photo
+    grey = cv2.cvtColor(pyramid.view(view_from_photo, VIEW_SIZE), cv2.COLOR_RGB2GRAY)
+    hull = cv2.convexHull(view_from_photo(face.points).astype(np.int32))
+    on_face = cv2.fillConvexPoly(np.zeros_like(grey), hull, (1,))
+    tones = np.sort(grey[::2, ::2][on_face[::2, ::2] > 0]).astype(int)
+    darkest, middle, lightest = tones[[len(tones) // 100, len(tones) // 2, -1 - len(tones) // 100]]
+    return bool(np.mean(np.abs(tones - middle) <= _SAME_TONE * (lightest - darkest)) > _MOST_IN_ONE_TONE)

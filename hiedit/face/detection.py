@@ -46,7 +46,7 @@ class Detection:
 
 
 def detect(models: Models, pyramid: Pyramid, window: Square, least_score: float = 0.4) -> list[Detection]:
-    """The likely faces in one window, best first. It sees faces from about a twentieth of its side."""
+    """The likely faces in one window, best first. It sees faces from about a sixteenth of its side."""
     view = pyramid.view(window.view_from_photo, VIEW_SIZE, cv2.BORDER_CONSTANT)
     image = view.transpose(2, 0, 1)[None] / np.float32(127.5) - 1
     offsets, scores = (output[0] for output in models.network("face_detector").run(image=image))

@@ -17,7 +17,7 @@ from hiedit.imaging.pyramid import Pyramid
 from hiedit.nets.models import Models
 from hiedit.threads import Spread
 
-_WINDOW_PER_SMALLEST_FACE = 20
+_WINDOW_PER_SMALLEST_FACE = 16
 _OVERLAP = 0.2
 _SMALLEST_SOUGHT = 36
 """Pixels. Somewhat less than can be edited."""
@@ -128,9 +128,9 @@ def _can_pay(faces: Sequence[Face], last_side: float, window_count: int) -> bool
         return False
     widths = [face.width for face in faces] or [0]
     # The main faces go down to a third of the largest. Bystanders are sought further while that is cheap.
-    share = 1 / 8 if window_count <= _FEW_WINDOWS else 1 / 3.5
+    share = 1 / 7 if window_count <= _FEW_WINDOWS else 1 / 3
     # Where one face was only just seen, its neighbour was only just missed.
-    return seen_from > min(max(widths) * share, min(widths) / 1.3)
+    return seen_from > min(max(widths) * share, min(widths) / 1.2)
 
 
 def _windows(frame: Box, across: int) -> list[Square]:
