@@ -24,9 +24,8 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
 
 def measure(label: str, command: list[str], files: int = 1, repeats: int = 1) -> None:
     seconds, cpu, megabytes = sorted(once(command) for _ in range(repeats))[repeats // 2]
-    print(
-        f"{label:20} {seconds:8.3f} s, {megabytes:4.0f} MB; each {seconds / files:.3f} s, CPU {cpu / files:.3f} s"
-    )
+    each = f"{seconds / files:.3f} s a file, and {cpu / files:.3f} s of CPU"
+    print(f"{label:20} {seconds:8.3f} s {megabytes:5.0f} MB  {each}")
 
 
 def once(command: list[str]) -> tuple[float, float, float]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -18,6 +17,7 @@ from hiedit.errors import NoFaceError, UsageError
 from hiedit.face.search import find_faces, with_face_in
 from hiedit.imaging.geometry import Box, Pixels
 from hiedit.imaging.pyramid import Pyramid
+from hiedit.loading import FACE_NETWORKS, load_in_background, open_models
 from hiedit.nets.models import Models
 from hiedit.photo import Photo, read_photo
 from hiedit.recipe import Recipe, read_recipe
@@ -57,8 +57,10 @@ class Editor:
     `models` is a folder made by `hiedit train export`. `threads` is how many one call may use.
     """
 
-    def __init__(self, models: str | os.PathLike[str] | None = None, *, threads: int | None = None) -> None:
-        self._models = Models(Path(models) if models is not None else None)
+    def __init__(
+        self, models: str | os.PathLike[str] | Models | None = None, *, threads: int | None = None
+    ) -> None:
+        self._models = models if isinstance(models, Models) else open_models(models)
         self.threads = threads or default_threads()
         self.edits: Mapping[str, EditInfo] = catalogue(self._models)
         """Every edit on offer, by name."""
@@ -82,23 +84,24 @@ class Editor:
 
     def _load(self, source: Source, boxes: Boxes, edits: Collection[str]) -> LoadedPhoto:
         parsed = [parse_box(box) for box in boxes]
-        with ThreadPoolExecutor(1) as background:
-            # Loading takes about as long as decoding. If it fails, it fails again where the network is used.
-            background.submit(self._load_networks, edits)
+        loading = load_in_background(self._models, self._networks_for(edits))
+        try:
             photo = _as_photo(source)
             pyramid = Pyramid(photo.frame, photo.srgb)
             with spread_over(self.threads) as spread:
                 faces = find_faces(self._models, pyramid, spread)
+        finally:
+            loading.join()
         boxed = set()
         for box in parsed:
             faces, place = with_face_in(self._models, pyramid, box, faces)
             boxed.add(place + 1)
         return LoadedPhoto(self, photo, subjects_of(self._models, pyramid, faces), frozenset(boxed))
 
-    def _load_networks(self, edits: Collection[str]) -> None:
+    def _networks_for(self, edits: Collection[str]) -> list[str]:
+        """In the order of their use. Any other is loaded when a stage asks for it."""
         makers = [name for name, entry in self._models.entries.items() if entry.edits.keys() & edits]
-        for name in ("face_detector", "face_landmarks", *makers):
-            self._models.network(name)
+        return [*FACE_NETWORKS, *makers, *(["parser"] if edits else [])]
 
 
 class LoadedPhoto:

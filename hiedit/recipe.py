@@ -48,7 +48,9 @@ def read_recipe(path: Path, names: Collection[str]) -> Recipe:
             data = file.read(_LARGEST_FILE + 1)
         if len(data) > _LARGEST_FILE:
             raise UsageError("too large to be a recipe")
-        return _recipe(tomllib.loads(re.sub("\r\n?", "\n", decoded(data))), names)
+        # Text that is pasted from a web page has no-break spaces.
+        text = re.sub("\r\n?", "\n", decoded(data)).replace("\xa0", " ")
+        return _recipe(tomllib.loads(text), names)
     except OSError as error:
         raise UsageError(f"{path}: cannot read the recipe: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

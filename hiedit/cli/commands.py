@@ -1,12 +1,15 @@
 """The commands and their help. Each imports its work only when it runs, so that help comes at once."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from hiedit.cli import options
 from hiedit.cli.streams import write_stdout
+
+if TYPE_CHECKING:
+    from hiedit.cli.work import Run
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -60,9 +63,9 @@ def apply(
       hiedit apply shoot/ --recursive -o edited/ --recipe look.toml --json
       hiedit apply - --attr smiling --format png < photo.jpg > smiling.png
     """
+    run = _start("_edited", **shared)
     from hiedit.cli import work
 
-    run = work.Run.of("_edited", **shared)
     return work.apply(run, attr, recipe_file, alpha, face, quality, strip, stretch_map)
 
 
@@ -79,9 +82,10 @@ def inspect(**shared: Any) -> int:
       hiedit inspect group.jpg -o numbered.jpg
       hiedit inspect shoot/ --json
     """
+    run = _start("", **shared)
     from hiedit.cli import work
 
-    return work.inspect(work.Run.of("", **shared))
+    return work.inspect(run)
 
 
 @hiedit.command()
@@ -108,9 +112,9 @@ def preview(
       hiedit preview photo.jpg --attr smiling --attr big_nose -o sheet.png
       hiedit preview photo.jpg --recipe look.toml --strengths 0,1,2
     """
+    run = _start("_preview", inputs=[photo], **shared)
     from hiedit.cli import work
 
-    run = work.Run.of("_preview", inputs=[photo], **shared)
     return work.preview(run, attr, recipe_file, alpha, strengths, face)
 
 
@@ -152,3 +156,17 @@ def completion(shell: str) -> None:
 
     script = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}[shell]
     write_stdout(script(hiedit, {}, "hiedit", "_HIEDIT_COMPLETE").source().encode())
+
+
+def _start(ending: str, models: Path | None, **shared: Any) -> "Run":
+    """Loads the face networks on one core while the other imports the rest of hiedit."""
+    # Two threads that both begin to import NumPy could each see a half of it.
+    import numpy  # noqa: F401
+
+    from hiedit.loading import FACE_NETWORKS, load_in_background, open_models
+
+    opened = open_models(models)
+    load_in_background(opened, FACE_NETWORKS)
+    from hiedit.cli.work import Run
+
+    return Run.of(ending, models=opened, **shared)

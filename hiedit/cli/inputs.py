@@ -71,7 +71,7 @@ class Sources:
             raise UsageError(f"{where} is no list of lines; if NUL bytes part its names, add -0")
         # Explorer's "Copy as path" puts quotes around each name, and old editors end a file with Ctrl-Z.
         lines = (re.sub('^"(.*)"$', r"\1", line.strip(" \t\x1a")) for line in re.split("[\r\n]+", text))
-        return [line for line in lines if line]
+        return [os.fsdecode(line.encode(errors="surrogateescape")) for line in lines if line]
 
     def _in_folder(self, folder: Path, root: Path, output_folder: Path | None) -> Iterator[Input | Report]:
         try:

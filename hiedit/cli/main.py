@@ -20,12 +20,12 @@ _INTERRUPTED, _READER_GONE = 130, 141
 
 
 def main() -> NoReturn:
-    if sys.argv[1:2] == ["train"]:
+    if sys.argv[1:2] not in (["apply"], ["inspect"], ["preview"]):
         sys.exit(run())
     # NumPy and OpenCV each start a pool of spinning BLAS threads, which our tiny matrices never use.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage.
-    gc.set_threshold(50_000)
+    gc.disable()
     signal.signal(signal.SIGTERM, _terminate)
     try:
         exit_code = run()

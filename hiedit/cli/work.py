@@ -1,5 +1,6 @@
 """What each command does, once its options are read. Importing this brings in NumPy and OpenCV."""
 
+import gc
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -17,6 +18,7 @@ from hiedit.cli.streams import Place, Stream, print_result, read_stdin
 from hiedit.edit import STRENGTH_LIMIT, Edit, known_name
 from hiedit.errors import NoFaceError, OutputError, UsageError
 from hiedit.imaging.geometry import Box
+from hiedit.nets.models import Models
 from hiedit.recipe import Recipe, read_recipe
 from hiedit.result import format_named
 from hiedit.threads import default_threads
@@ -43,7 +45,7 @@ class Run:
         format: str | None,
         overwrite: bool,
         box: Sequence[str],
-        models: Path | None,
+        models: Models,
         files_from: str | None = None,
         null: bool = False,
         recursive: bool = False,
@@ -64,6 +66,9 @@ class Run:
         # The cores go to whole files first, which never wait for each other.
         self.editor.threads = max(cores // workers, 1)
         cv2.setNumThreads(self.editor.threads)
+        if len(entries) > 1:
+            # `main` turned it off for the imports, and one photo makes too little garbage to matter.
+            gc.enable()
         reporter = Reporter(len(entries), self.sources.is_batch, self.as_json)
         return run_jobs(entries, work, self.destination, workers, reporter)
 
