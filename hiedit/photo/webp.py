@@ -38,6 +38,10 @@ def size(data: memoryview) -> tuple[int, int]:
 def decode(data: bytes) -> Photo:
     chunks = _split(data)
     pixels = quiet("imagecodecs").webp_decode(data)
+    # A broken copy leaves zeros, which the decoder takes for picture. A flat picture ends in far fewer.
+    blank = bytes(512 + pixels.shape[0] * pixels.shape[1] // 2000)
+    if chunks.get(b"VP8 ", b"")[-len(blank) :] == blank:
+        raise ValueError("the end of the picture is zeros")
     icc, exif, xmp = (bytes(chunks.get(kind, b"")) for kind in _FLAGS)
     metadata = Metadata.parse(exif=exif, xmp=[xmp])
     space = replace(ColourSpace.of_channels(pixels.shape[2]), icc=icc or None)

@@ -19,7 +19,8 @@ from photo.pictures import (
 from photo.variants import VARIANTS
 from PIL import Image
 
-from hiedit.photo import Format, encode_photo, read_photo
+from hiedit.errors import InputError
+from hiedit.photo import Format, Photo, encode_photo, read_photo
 from hiedit.photo.colour import Alpha
 from hiedit.photo.heif.container import Container, Item, Property
 
@@ -102,6 +103,26 @@ def test_thumbnails_other_views_and_video_are_dropped():
     assert (len(result), result.info["thumbnails"], b"a video" in encoded.data) == (1, [], False)
     assert "video" in encoded.notes[0]
     assert "other views" in encoded.notes[1]
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda data: bytes(20), lambda data: b"\xff" * 20, lambda data: data[:100] + bytes(600)]
+)
+def test_a_grid_with_a_spoilt_tile_is_refused(spoil):
+    container = Container.parse(VARIANTS["grid.heic"](portrait()))
+    key = container.items[container.primary].targets(b"dimg")[1]
+    spoilt = replace(container.items[key], data=spoil(bytes(container.items[key].data)))
+    with pytest.raises(InputError, match="damaged"):
+        read_photo(container.with_items({key: spoilt}).to_bytes())
+
+
+@pytest.mark.parametrize("format", [Format.HEIC, Format.AVIF])
+@pytest.mark.parametrize("level", [0, 255])
+def test_a_flat_picture_is_not_taken_for_a_damaged_one(format, level):
+    pixels = np.full((700, 1100, 3), level, np.uint8)
+    np.testing.assert_array_equal(
+        read_photo(encode_photo(Photo.from_array(pixels), format).data).to_array(), pixels
+    )
 
 
 def test_premultiplied_alpha_stays_premultiplied():

@@ -150,3 +150,9 @@ def test_a_changed_byte_gives_a_picture_or_an_error_of_one_line(name, capfd):
 
     check()
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "AVIF"])
+def test_a_file_whose_end_was_never_written_is_refused(format):
+    with pytest.raises(InputError, match="damaged"):
+        read_photo(by_pillow(portrait(), format)[:-1000] + bytes(1000))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -116,6 +117,13 @@ class Picture:
     @property
     def is_premultiplied(self) -> bool:
         return bool(self.item.targets(PREMULTIPLIED_BY))
+
+    def tiles(self) -> Iterator[tuple[Picture, Box]]:
+        """A grid's tiles, each with its place."""
+        for number, key in enumerate(self.item.targets(PARTS) if self.item.kind == b"grid" else ()):
+            row, column = divmod(number, self.item.data[3] + 1)
+            size = (tile := Picture(self.container, key)).frame
+            yield tile, Box(column * size.width, row * size.height, size.width, size.height)
 
     def alone(self) -> bytes:
         """A file of only these pixels, as stored: the two decoders differ in what else they would apply."""

@@ -8,7 +8,7 @@ import numpy as np
 from hiedit.imaging.geometry import Pixels
 from hiedit.photo.colour import Alpha, ColourSpace
 from hiedit.photo.formats import Format, check_size
-from hiedit.photo.heif.container import PARTS, Container, Property
+from hiedit.photo.heif.container import PARTS, Container, Item, Property
 from hiedit.photo.heif.picture import Picture
 from hiedit.photo.libraries import quiet
 from hiedit.photo.photo import Photo
@@ -19,6 +19,7 @@ from hiedit.photo.samples import narrowed, widened
 _DEFAULT_QUALITY = {Format.HEIC: 70, Format.AVIF: 90}
 _SRGB, _UNSPECIFIED = Cicp(1, 13), Cicp(2, 2)
 _RGB_MATRIX, _BT601_MATRIX = 0, 6
+_SECTOR = 512
 _AV1_SPEED = 9
 # AV1's bytes are the same for any count above one.
 _AV1_THREADS = 4
@@ -35,19 +36,16 @@ class Coding:
 
 
 def decode_picture(picture: Picture) -> Photo:
-    for key in picture.members:
-        frame = Picture(picture.container, key).frame
-        check_size(frame.width, frame.height)
+    for member in (Picture(picture.container, key) for key in picture.members):
+        check_size(member.frame.width, member.frame.height)
+        _check_not_blanked(member.item)
     check_size(picture.aperture.width, picture.aperture.height)
-    if picture.format is Format.AVIF:
-        samples = np.atleast_3d(quiet("imagecodecs").avif_decode(picture.alone(), numthreads=_AV1_THREADS))
-    else:
-        import pillow_heif
-
-        image = pillow_heif.open_heif(picture.alone(), convert_hdr_to_8bit=False, hdr_to_16bit=False)
-        samples = np.atleast_3d(np.asarray(image))
-    if samples.shape[:2] != (picture.frame.height, picture.frame.width):
-        raise ValueError("the picture is not of the size that its header gives")
+    samples = _decode_samples(picture)
+    # libheif leaves a tile that it cannot decode flat, and reports the error only for the tile alone.
+    for tile, box in picture.tiles():
+        sparse = samples[box.slices][::32, ::32, :1]
+        if (sparse == sparse[:1, :1]).all():
+            _decode_samples(tile)
     pixels = widened(np.ascontiguousarray(samples[picture.aperture.slices]), picture.bits)
     space = replace(ColourSpace.of_channels(pixels.shape[2]), icc=picture.icc, cicp=picture.cicp)
     if picture.is_premultiplied and space.alpha is not Alpha.NONE:
@@ -55,6 +53,28 @@ def decode_picture(picture: Picture) -> Photo:
     return Photo(
         Raster(pixels), space, picture.orientation, stored_bits=picture.bits, lossless=picture.is_lossless
     )
+
+
+def _check_not_blanked(item: Item) -> None:
+    """A bad sector or a broken copy leaves zeros, which both decoders take for picture."""
+    # HEVC escapes every run of zeros. AV1 may have them, but ends on a set bit.
+    suspect = {b"hvc1": item.data, b"av01": item.data[-_SECTOR:]}.get(item.kind, b"")
+    if bytes(_SECTOR) in bytes(suspect):
+        raise ValueError("a part of the picture is zeros")
+
+
+def _decode_samples(picture: Picture) -> Pixels:
+    if picture.format is Format.AVIF:
+        samples = quiet("imagecodecs").avif_decode(picture.alone(), numthreads=_AV1_THREADS)
+    else:
+        import pillow_heif
+
+        samples = np.asarray(
+            pillow_heif.open_heif(picture.alone(), convert_hdr_to_8bit=False, hdr_to_16bit=False)
+        )
+    if samples.shape[:2] != (picture.frame.height, picture.frame.width):
+        raise ValueError("the picture is not of the size that its header gives")
+    return np.atleast_3d(samples)
 
 
 def encode_picture(photo: Photo, coding: Coding) -> Container:
