@@ -159,8 +159,7 @@ class LoadedPhoto:
     def _cell(self, label: str, number: int, edits: Sequence[Edit], alpha: float) -> tuple[str, Pixels]:
         subject, scaled = self._subjects[number - 1], self._editor.recipe(edits, alpha).shared
         edited = edit_photo(self._photo, {subject: scaled}).photo
-        alone = [edit.name for edit in scaled] == [label]
-        caption = f"{label} = {scaled[0].strength:g}" if alone else f"{label} × {alpha:g}"
+        caption = f"{scaled[0].name} = {scaled[0].strength:g}" if len(scaled) == 1 else f"{label} × {alpha:g}"
         return caption if alpha else "original", portrait(edited, subject.crop_from_photo)
 
     def _chosen(self, recipe: Recipe, faces: Faces, only_largest: bool = False) -> list[int]:

@@ -114,7 +114,9 @@ def _written(outcome: Outcome, destination: Destination) -> Report:
             except OutputExistsError:
                 return _exists(name, where, destination)
             except OutputError as error:
-                return Report.of_failure(name, OutputError(f"{where}: {error}"))
+                return Report.of_failure(
+                    name, error if isinstance(where, Stream) else OutputError(f"{where}: {error}")
+                )
         undo.pop_all()
     return outcome.report
 

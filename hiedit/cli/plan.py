@@ -47,8 +47,7 @@ class Destination:
             return cls(ending=ending, format=format, overwrite=overwrite)
         where = Stream.STANDARD if output is None else place(output)
         if isinstance(where, Path) and _means_folder(str(output), sources.is_batch, format):
-            if os.path.lexists(where) and not is_folder(where):
-                raise OutputError(f"cannot write into {where}: it is not a folder")
+            _check_writable(where)
             return cls(folder=where, format=format, overwrite=overwrite)
         if sources.is_batch:
             raise UsageError(f"several photos need a folder, such as -o edited/, not -o {output}")
@@ -98,6 +97,15 @@ def _means_folder(output: str, is_batch: bool, format: Format | None) -> bool:
     if is_batch:
         return format_for_suffix(path.suffix) is None
     return not (path.suffix or format or os.path.lexists(path))
+
+
+def _check_writable(folder: Path) -> None:
+    """Now, and not once for each of a thousand photos. The folder is made only when one is written."""
+    nearest = next((one for one in (folder, *folder.parents) if os.path.lexists(one)), folder)
+    if not is_folder(nearest):
+        raise OutputError(f"cannot write into {folder}: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise OutputError(f"cannot write into {folder}: {nearest} is read-only")
 
 
 def _format_of_file(where: Place, asked: Format | None) -> Format | None:

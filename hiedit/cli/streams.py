@@ -49,14 +49,14 @@ def read_stdin() -> bytes:
 
 
 def write_stdout(data: bytes) -> None:
-    if sys.stdout is None:
-        raise OutputError("cannot write to stdout: it is closed")
+    # Not `sys.stdout`, which another thread may have redirected to silence a library.
+    stdout = sys.__stdout__
+    if stdout is None:
+        raise OutputError("cannot write: stdout is closed")
     try:
-        # An unbuffered stdout, as under PYTHONUNBUFFERED, may take only a part.
-        left = memoryview(data)
-        while left:
-            left = left[sys.stdout.buffer.write(left) :]
-        sys.stdout.buffer.flush()
+        # Our own buffer, since an unbuffered stdout, as under PYTHONUNBUFFERED, may take only a part.
+        with open(stdout.fileno(), "wb", closefd=False) as buffered:
+            buffered.write(data)
     except BrokenPipeError:
         raise ReaderGoneError from None
     except OSError as error:

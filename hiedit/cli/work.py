@@ -15,7 +15,7 @@ from hiedit.cli.inputs import Sources, real
 from hiedit.cli.plan import Destination, Job, plan
 from hiedit.cli.report import Report, Reporter, Status
 from hiedit.cli.streams import Place, Stream, print_result, read_stdin
-from hiedit.edit import STRENGTH_LIMIT, Edit, known_name
+from hiedit.edit import STRENGTH_LIMIT, Edit
 from hiedit.errors import NoFaceError, OutputError, UsageError
 from hiedit.imaging.geometry import Box
 from hiedit.nets.models import Models
@@ -128,8 +128,7 @@ def preview(
     _require_edits(attr, recipe_file)
     editor = run.editor
     rows = {recipe_file.name: editor.recipe(recipe_file, alpha)} if recipe_file else {}
-    for edit in map(Edit.parse, attr):
-        rows[known_name(edit.name, editor.edits)] = editor.recipe([edit], alpha)
+    rows |= {text: editor.recipe([text], alpha) for text in attr}
     columns = None if strengths is None else _numbers(strengths)
     faces = None if face is None else FaceChoice.parse(face)
 

@@ -38,7 +38,7 @@ def find_faces(models: Models, pyramid: Pyramid, spread: Spread = map) -> list[F
         across *= 2
         finer = _windows(frame, across)
         if not _can_pay(search.faces, windows[0].side, len(finer)):
-            return sorted(search.faces, key=lambda face: face.points[:, 0].mean())
+            return sorted(search.faces, key=lambda face: face.box.x + face.box.right)
         search.scan(windows := finer)
 
 
