@@ -1,0 +1,154 @@
+"""The field that parts or closes the lips. It moves pixels only up and down the face, column by column."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from hiedit.face import mesh
+from hiedit.imaging.field import WarpField
+from hiedit.imaging.geometry import Affine, Box, Floats
+from hiedit.stages.grid import OUTLINE_MARGIN, FaceGrid, smoothstep
+from hiedit.stages.mouth.lips import COLUMNS
+from hiedit.stages.mouth.motion import Motion
+from hiedit.stages.regions import Region, hull
+
+# In mouth widths.
+_SPREAD, _SPREAD_WITHIN, _FREE_WITHIN, _CHIN_REACH = 0.11, 0.2, 0.15, 0.42
+_RIGID_SHARE_OF_UPPER_LIP, _RIGID_SHARE_OF_LOWER_LIP = 0.45, 0.7
+_FINE_BORDER = 3
+"""In cells."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """Everything here is on the grid, after the smooth field has moved the face."""
+
+    grid: FaceGrid
+    smooth: Floats
+    points: Floats
+    motion: Motion
+    room: Floats
+    """From 0 to 1 in each cell: how much of the movement the margin allows."""
+    freedom: Floats
+    """The same for things in front of the face, which hold all but the lips themselves."""
+
+    def fields(self) -> tuple[WarpField, ...]:
+        """The whole face's field on its grid, and what that misses along the lips at the photo's resolution."""
+        grid, photo_from_grid = self.grid, self.grid.grid_from_photo.inverse
+        coarse = self.smooth.copy()
+        coarse[self._reach.slices] = self.vectors(*_nodes(self._reach, 1))
+        # Subdividing whole cells lets the fine field cancel the coarse one's ramp across the cut exactly.
+        steps = math.ceil(photo_from_grid.scale)
+        if steps == 1:
+            return (grid.lift(coarse),)
+        lips = np.vstack([self.motion.after.points(curve) for curve in self.motion.after.curves])
+        box = Box.around(lips).grown(_FINE_BORDER) & grid.box
+        xs, ys = _nodes(box, steps)
+        missed = self.vectors(xs, ys) - _sampled(coarse, xs, ys)
+        missed[[0, -1]] = missed[:, [0, -1]] = 0
+        grid_from_fine = Affine.shift(box.x, box.y) @ Affine.similarity(1 / steps, 0)
+        return grid.lift(coarse), WarpField(missed, grid_from_fine).carried(photo_from_grid)
+
+    def vectors(self, xs: Floats, ys: Floats) -> Floats:
+        """Of the cut and the smooth field together, at each of the columns `xs` and rows `ys`."""
+        shift = self._shift(xs, ys)
+        vectors = _sampled(self.smooth, xs, ys + shift)
+        vectors[..., 1] += shift
+        return vectors
+
+    def least_stretch(self) -> float:
+        """Input rows per output row, outside the mouth. At or below 0, the picture folds."""
+        xs, ys = _nodes(self._reach, 1)
+        after = self.motion.after
+        upper, lower = (np.interp(xs, after.xs, curve) for curve in (after.upper, after.lower))
+        outside = (ys[1:] < upper) | (ys[:-1] > lower)
+        return 1 + float(np.diff(self._shift(xs, ys), axis=0)[outside].min(initial=0))
+
+    @property
+    def _reach(self) -> Box:
+        top = min(self.points[list(mesh.NOSE_BASE), 1].min(), self.motion.after.upper.min())
+        top -= 0.5 * self.motion.after.width
+        return Box.between(0, int(top), self.grid.box.right, self.grid.box.bottom) & self.grid.box
+
+    def _shift(self, xs: Floats, ys: Floats) -> Floats:
+        before, after, width = self.motion.before, self.motion.after, self.motion.after.width
+
+        def along(curve: Floats) -> Floats:
+            return np.interp(xs, after.xs, curve).astype(np.float32)
+
+        places, shifts = [*map(along, after.curves)], [*map(along, before.curves - after.curves)]
+        beyond = (xs < after.xs[0]) | (xs > after.xs[-1])
+        shift = np.broadcast_to(shifts[0], (len(ys), len(xs))).copy()
+        for number in range(3):
+            span = np.maximum(places[number + 1] - places[number], np.float32(1e-4))
+            shift += ((ys - places[number]) / span).clip(0, 1) * (shifts[number + 1] - shifts[number])
+        shift[:, beyond] = 0
+
+        above = places[0] - ys
+        outside = np.maximum(above, ys - places[3]).clip(min=0)
+        spread_upper, spread_lower = (self._spread(xs, number) for number in (0, 3))
+        spread = np.where(above > 0, spread_upper, spread_lower)
+        shift += (spread - shift) * smoothstep(outside / (_SPREAD_WITHIN * width))
+
+        rigid, reach = self._ease(above > 0)
+        eased = smoothstep((outside - rigid) / reach)
+        shift += (np.where(above > 0, 0, self._jaw(xs)) - shift) * eased
+        held = (1 - _sampled(self.freedom, xs, ys)) * smoothstep(outside / (_FREE_WITHIN * width))
+        total: Floats = shift * (1 - held) * _sampled(self.room, xs, ys)
+        return total
+
+    def _spread(self, xs: Floats, number: int) -> Floats:
+        """A lip's movement as the skin further off follows it, without the kinks at the mouth's corners."""
+        after, sigma = self.motion.after, _SPREAD * (COLUMNS - 1)
+        padded = np.pad(self.motion.before.curves[number] - after.curves[number], COLUMNS - 1)
+        blurred = cv2.GaussianBlur(padded[None], (2 * round(2.5 * sigma) + 1, 1), sigma)[0]
+        places = np.linspace(after.xs[0] - after.width, after.xs[-1] + after.width, len(padded))
+        return np.interp(xs, places, blurred).astype(np.float32)
+
+    def _ease(self, above: Region) -> tuple[Floats, Floats]:
+        """How far from its edge a lip moves as one piece, and over what distance its movement then ends."""
+        before, after, points = self.motion.before, self.motion.after, self.points
+        middle = COLUMNS // 2
+        top, bottom = points[[mesh.UPPER_LIP_OUTER[5], mesh.LOWER_LIP_OUTER[5]], 1]
+        rigid_upper = _RIGID_SHARE_OF_UPPER_LIP * max(before.upper[middle] - top, 0)
+        rigid_lower = _RIGID_SHARE_OF_LOWER_LIP * max(bottom - before.lower[middle], 0)
+        falls, rises = (after.upper - before.upper).max(), (before.lower - after.lower).max()
+        to_nose = after.upper[middle] - points[mesh.NOSE_BASE[4], 1] + 0.04 * after.width
+        reach_upper = np.clip(to_nose - rigid_upper, max(0.12 * after.width, 2.2 * falls), 0.5 * after.width)
+        reach_lower = max(_CHIN_REACH * after.width, 2.5 * (rises + self.motion.jaw))
+        rigid = np.where(above, np.float32(rigid_upper), np.float32(rigid_lower))
+        return rigid, np.where(above, np.float32(reach_upper), np.float32(reach_lower))
+
+    def _jaw(self, xs: Floats) -> Floats:
+        """The jaw swings about its hinges, so its sides move less than the chin."""
+        after, outline = self.motion.after, self.points[list(mesh.OUTLINE), 0]
+        quarter = after.width / 4
+        left = (xs - outline.min()) / max(after.xs[0] + quarter - outline.min(), quarter)
+        right = (outline.max() - xs) / max(outline.max() - after.xs[-1] + quarter, quarter)
+        return (-self.motion.jaw * smoothstep(np.minimum(left, right))).astype(np.float32)
+
+
+def room_for(grid: FaceGrid, points: Floats, jaw: float) -> Floats:
+    """One on the face with its jaw moved, falling to zero over the narrowest strip that will not crease."""
+    chin = points[points[:, 1] > points[mesh.LOWER_LIP_OUTER[5], 1]]
+    outline = hull(np.vstack([points, chin + np.array([0, jaw])]))
+    strip = max(1.2 * jaw, -2.5 * jaw, 0.045 * grid.face_width)
+    near = smoothstep(1 - grid.distance_from(outline) / strip)
+    return np.minimum(near, 5 * grid.fade(OUTLINE_MARGIN)[..., 0])
+
+
+def _nodes(box: Box, steps: int) -> tuple[Floats, Floats]:
+    """A row of xs and a column of ys, `steps` to a cell."""
+    xs = box.x + np.arange((box.width - 1) * steps + 1, dtype=np.float32) / steps
+    ys = box.y + np.arange((box.height - 1) * steps + 1, dtype=np.float32) / steps
+    return xs, ys[:, None]
+
+
+def _sampled(cells: Floats, xs: Floats, ys: Floats) -> Floats:
+    columns, rows = (np.ascontiguousarray(one, np.float32) for one in np.broadcast_arrays(xs, ys))
+    planes = [cv2.remap(plane, columns, rows, cv2.INTER_LINEAR) for plane in cv2.split(cells)]
+    return np.asarray(cv2.merge(planes), np.float32)

@@ -1,0 +1,82 @@
+"""Runs the inpainter and its discriminator on the crop of a mouth that has opened."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from hiedit.face import mesh
+from hiedit.imaging.field import WarpField
+from hiedit.imaging.geometry import Affine, Box, Floats, pixel_centres
+from hiedit.stages.grid import smoothstep
+from hiedit.stages.mouth import crop
+from hiedit.stages.mouth.cut import Cut
+from hiedit.stages.mouth.lips import mouth_view
+from hiedit.stages.mouth.poisson import membrane
+from hiedit.stages.subject import Subject
+
+# In rows of the crop.
+_BEHIND_LIPS = 1.0
+"""The network ends the teeth with a rim of lip, which the photo's own lips should hide."""
+_OVER_OWN_TEETH = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Painting:
+    colours: Floats
+    """The crop, from 0 to 1."""
+    crop_from_grid: Affine
+    believable: bool
+    """Whether the discriminator prefers it to the unfilled mouth."""
+
+
+def paint(subject: Subject, cut: Cut, fields: Sequence[WarpField], smiling: float) -> Painting:
+    lips, points = cut.motion.after, cut.points.copy()
+    middle = mesh.UPPER_LIP_INNER[5]
+    points[middle, 1] = np.interp(points[middle, 0], lips.xs, lips.upper)
+    inner = slice(2, -2)
+    crop_from_grid = crop.framing(
+        points, np.vstack([lips.points(one)[inner] for one in (lips.upper, lips.lower)])
+    )
+    upper, tear_top, tear_bottom, lower = (crop_from_grid(lips.points(curve))[inner] for curve in lips.curves)
+    rim = np.array([0, _BEHIND_LIPS]) * smoothstep((lower - upper)[:, 1:] / 4)
+    mask, gap = crop.mask_between(upper - rim, lower + rim), crop.mask_between(tear_top, tear_bottom)
+    overlap = np.array([0, _OVER_OWN_TEETH])
+    kept = crop.mask_between(upper, tear_top - overlap) + crop.mask_between(tear_bottom + overlap, lower)
+
+    unfilled = _warped_crop(subject, fields, crop_from_grid)
+    asked = {"mask": mask[None, None], "smiling": np.array([[smiling]])}
+    inpainter, judge = map(subject.models.network, ("mouth_inpainter", "mouth_discriminator"))
+    ((planes,),) = inpainter.run(image=_planes(unfilled), kept=kept[None, None], **asked)
+    painted = np.ascontiguousarray((planes.transpose(1, 2, 0) + 1) / 2).clip(0, 1)
+    painted = _blended(painted, unfilled, mask, kept)
+    filled = unfilled + (painted - unfilled) * np.maximum(gap, mask - kept)[..., None]
+    before, after = (judge.run(image=_planes(one), **asked)[0].item() for one in (unfilled, filled))
+    return Painting(painted, crop_from_grid, after >= before)
+
+
+def _planes(colours: Floats) -> Floats:
+    return colours.transpose(2, 0, 1)[None] * 2 - 1
+
+
+def _warped_crop(subject: Subject, fields: Sequence[WarpField], crop_from_grid: Affine) -> Floats:
+    """Straight from the unedited photo, since the verdict on the fill decides how the photo is warped."""
+    grid_from_photo, view = subject.grid.grid_from_photo, subject.remember(mouth_view)
+    places = (crop_from_grid @ grid_from_photo).inverse(
+        pixel_centres(Box(0, 0, crop.SIZE, crop.SIZE)).reshape(-1, 2)
+    )
+    sources = grid_from_photo(places + sum(field.at(places) for field in fields))
+    return view.softened().at(*sources.T.reshape(2, crop.SIZE, crop.SIZE))
+
+
+def _blended(painted: Floats, photo: Floats, mask: Floats, kept: Floats) -> Floats:
+    """Meets the photo's lips where the painting shows lip, and the person's own teeth where they are kept."""
+    box = Box(*cv2.boundingRect((mask > 0).view(np.uint8))).grown(4) & Box(0, 0, crop.SIZE, crop.SIZE)
+    mismatch = (photo - painted)[box.slices]
+    alike = 1 - smoothstep(np.abs(mismatch).max(axis=2) / 0.25)
+    lip = 1 - cv2.dilate(mask, np.ones((3, 3)))[box.slices]
+    trust = (0.05 * lip * alike + kept[box.slices]).astype(np.float32)
+    blended = painted.copy()
+    blended[box.slices] += membrane(painted[box.slices], mismatch, trust)
+    return blended.clip(0, 1)
