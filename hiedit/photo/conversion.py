@@ -1,7 +1,7 @@
 """Fitting a photo into another format, and saying what that loses."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -53,8 +53,9 @@ def _plan(photo: Photo, capacity: Capacity) -> _Plan:
     # Eight bits are too few for linear light or an HDR curve.
     if space.model not in capacity.models or (bits == 8 and (is_float or space.is_hdr)):
         return _Plan(ColourSpace(Model.RGB, alpha), bits, through_srgb=True)
-    if capacity.cicp and space.cicp:
-        return _Plan(replace(space, alpha=alpha), bits, through_srgb=False)
+    # Formats disagree on whether a profile or the codes win, so only the one in force is passed on.
+    if capacity.cicp and space.cicp and (space.is_hdr or not space.icc):
+        return _Plan(ColourSpace(space.model, alpha, cicp=space.cicp), bits, through_srgb=False)
     return _Plan(ColourSpace(space.model, alpha, space.profile), bits, through_srgb=False)
 
 

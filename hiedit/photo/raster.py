@@ -34,6 +34,12 @@ class Raster:
             pixels[shared.relative_to(box).slices] = patch.pixels[shared.relative_to(patch.box).slices]
         return pixels
 
+    def padded(self, box: Box) -> Pixels:
+        """Like `crop`, for a tile that may reach past the right and bottom edges, which are repeated."""
+        inside = box & self.frame
+        margins = (0, box.height - inside.height), (0, box.width - inside.width), (0, 0)
+        return self.crop(box) if inside == box else np.pad(self.crop(inside), margins, "edge")
+
     def flattened(self) -> Pixels:
         return self.crop(self.frame)
 

@@ -125,6 +125,21 @@ def test_a_flat_picture_is_not_taken_for_a_damaged_one(format, level):
     )
 
 
+@pytest.mark.parametrize(
+    ("size", "alpha", "quality"), [((70, 2300), False, 90), ((71, 2301), True, 90), ((70, 2300), True, None)]
+)
+def test_a_large_avif_is_written_as_a_grid(monkeypatch, size, alpha, quality):
+    monkeypatch.setattr("hiedit.photo.heif.pixels._LARGEST_AV1_FRAME", 1000)
+    pixels = np.asarray(Image.fromarray(portrait()).resize(size[::-1]))
+    pixels = with_alpha(pixels) if alpha else pixels
+    # A second edit replaces the grid that the first one wrote.
+    photo = warped(encode_photo(Photo.from_array(pixels), Format.AVIF, quality).data)
+    data = encode_photo(photo).data
+    assert b"grid" in data
+    assert error(photo.to_array(), pixels) < 6
+    assert error(opened(data), photo.to_array()) <= (2 if quality else 0)
+
+
 def test_premultiplied_alpha_stays_premultiplied():
     data = by_pillow(with_alpha(portrait()), "AVIF", quality=90, speed=10, alpha_premultiplied=True)
     assert read_photo(edited(data).data).space.alpha is Alpha.PREMULTIPLIED

@@ -120,9 +120,14 @@ def test_an_array_that_is_no_picture_is_refused(pixels):
         Photo.from_array(pixels)
 
 
-def test_a_side_too_long_for_the_format_is_refused():
-    with pytest.raises(OutputError, match="16,383"):
-        encode_photo(Photo.from_array(np.zeros((1, 20_000, 3), np.uint8)), Format.WEBP)
+@pytest.mark.parametrize(
+    ("format", "limit"), [(Format.WEBP, "16,383"), (Format.AVIF, "32,768"), (Format.JPEG, "65,500")]
+)
+def test_a_side_too_long_for_the_format_is_refused(format, limit):
+    with pytest.raises(OutputError, match=limit):
+        encode_photo(
+            Photo.from_array(np.zeros((1, 70_000 if format is Format.JPEG else 40_000, 3), np.uint8)), format
+        )
 
 
 @pytest.mark.parametrize("quality", [0, 101])

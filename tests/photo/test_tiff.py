@@ -49,6 +49,14 @@ def test_other_pages_are_kept_and_previews_are_dropped():
     assert "more than one page" in edited(file.getvalue(), Format.PNG).notes[0]
 
 
+def test_a_huge_strip_is_cut_up(monkeypatch):
+    monkeypatch.setattr("hiedit.photo.tiff.pixels._LONGEST_STRIP", 1000)
+    photo = warped(by_tifffile(np.tile(portrait(), (3, 3, 1))))
+    (page,) = pages(encode_photo(photo).data)
+    assert len(page.dataoffsets) > 1
+    np.testing.assert_array_equal(page.asarray(), photo.to_array())
+
+
 def test_photoshop_layers_are_dropped():
     layers = b"Adobe Photoshop Document Data Block\0"
     encoded = edited(by_tifffile(portrait(), extratags=[(37724, 7, len(layers), layers, True)]))

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hiedit.imaging.geometry import Pixels
-from hiedit.photo.colour import Alpha, ColourSpace
+from hiedit.errors import HieditError, InputError, OutputError
+from hiedit.imaging.geometry import Box, Pixels
+from hiedit.photo.colour import Alpha, ColourSpace, Model
 from hiedit.photo.formats import Format, check_size
 from hiedit.photo.heif.container import PARTS, Container, Item, Property
+from hiedit.photo.heif.grid import encode_grid
 from hiedit.photo.heif.picture import Picture
 from hiedit.photo.libraries import quiet
 from hiedit.photo.photo import Photo
@@ -21,6 +23,10 @@ _SRGB, _UNSPECIFIED = Cicp(1, 13), Cicp(2, 2)
 _RGB_MATRIX, _BT601_MATRIX = 0, 6
 _SECTOR = 512
 _AV1_SPEED = 9
+# The limit of AV1's highest level.
+_LARGEST_AV1_FRAME = 35_651_584
+# libavif reads nothing larger.
+_AVIF_SIDE, _AVIF_PIXELS = 32_768, 16_384**2
 # AV1's bytes are the same for any count above one.
 _AV1_THREADS = 4
 
@@ -40,6 +46,7 @@ def decode_picture(picture: Picture) -> Photo:
         check_size(member.frame.width, member.frame.height)
         _check_not_blanked(member.item)
     check_size(picture.aperture.width, picture.aperture.height)
+    _check_avif_size(picture.format, picture.frame, InputError)
     samples = _decode_samples(picture)
     # libheif leaves a tile that it cannot decode flat, and reports the error only for the tile alone.
     for tile, box in picture.tiles():
@@ -53,6 +60,11 @@ def decode_picture(picture: Picture) -> Photo:
     return Photo(
         Raster(pixels), space, picture.orientation, stored_bits=picture.bits, lossless=picture.is_lossless
     )
+
+
+def _check_avif_size(format: Format, frame: Box, error: type[HieditError]) -> None:
+    if format is Format.AVIF and (max(frame.width, frame.height) > _AVIF_SIDE or frame.area > _AVIF_PIXELS):
+        raise error(f"AVIF is limited to {_AVIF_SIDE:,} pixels a side and {_AVIF_PIXELS // 10**6} megapixels")
 
 
 def _check_not_blanked(item: Item) -> None:
@@ -79,14 +91,24 @@ def _decode_samples(picture: Picture) -> Pixels:
 
 def encode_picture(photo: Photo, coding: Coding) -> Container:
     """A file of the stored pixels and their colour space."""
-    samples = np.ascontiguousarray(narrowed(photo.raster.flattened(), photo.bits))
+    frame = photo.raster.frame
+    _check_avif_size(coding.format, frame, OutputError)
     icc = photo.space.icc or (None if photo.space.cicp else photo.space.profile)
     cicp = photo.space.cicp or (_SRGB if coding.is_colour and not icc else _UNSPECIFIED)
-    is_grey = samples.shape[2] < 3
-    coding = replace(coding, chroma=400 if is_grey else 444 if coding.lossless else coding.chroma)
+    is_grey = photo.space.model is Model.GREY
+    # libheif cuts tiles itself. libavif does not, and would take 20 bytes a pixel.
+    in_tiles = coding.format is Format.AVIF and frame.area > _LARGEST_AV1_FRAME
+    # A grid of an odd size cannot have subsampled chroma.
+    full_chroma = coding.lossless or (in_tiles and (frame.width % 2 or frame.height % 2))
+    coding = replace(coding, chroma=400 if is_grey else 444 if full_chroma else coding.chroma)
     matrix = _RGB_MATRIX if coding.lossless and not is_grey else _BT601_MATRIX
     encode = _encode_av1 if coding.format is Format.AVIF else _encode_hevc
-    container = Container.parse(encode(samples, photo.bits, coding, cicp, matrix))
+
+    def encode_box(box: Box) -> Container:
+        samples = np.ascontiguousarray(narrowed(photo.raster.padded(box), photo.bits))
+        return Container.parse(encode(samples, photo.bits, coding, cicp, matrix))
+
+    container = encode_grid(frame, encode_box) if in_tiles else encode_box(frame)
     if not icc:
         return container
     # Apple's readers look for the profile on the tiles.

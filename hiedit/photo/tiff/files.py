@@ -23,7 +23,7 @@ from hiedit.photo.photo import Photo
 from hiedit.photo.profiles import adobe_rgb
 from hiedit.photo.raster import Raster
 from hiedit.photo.tiff.page import FLOAT_SAMPLES, STORAGE_TAGS, Compression, Page, Photometric, Tag
-from hiedit.photo.tiff.pixels import can_rewrite, decode_pixels, encode_pixels
+from hiedit.photo.tiff.pixels import can_rewrite, decode_pixels, encode_pixels, in_short_strips
 
 CAPACITY = Capacity(MAX_PIXELS, depths=(8, 16), models=tuple(Model), any_samples=True, iptc=True)
 _MODELS = {
@@ -40,7 +40,6 @@ _ATTACHMENTS = {Tag.XMP, Tag.IPTC, Tag.PHOTOSHOP, Tag.ICC, Tag.LAYERS, Tag.CREDE
 _RAW_COMPRESSIONS = (32767, 34713, 65000, 65535)
 _OLD_JPEG = 6
 _MOST_CHANNELS = 8
-_STRIP_BYTES = 1 << 18
 _LONGEST_CLASSIC = (1 << 32) - (1 << 26)
 
 
@@ -200,12 +199,7 @@ def _new_page(photo: Photo) -> Page:
     is_float = pixels.dtype.kind == "f"
     # The maker note can only be read in the byte order that it was written in.
     tags = Directory(photo.metadata.exif.order)
-    for tag, number in {
-        Tag.WIDTH: width,
-        Tag.HEIGHT: height,
-        Tag.ROWS_PER_STRIP: max(_STRIP_BYTES // pixels[0].nbytes, 1),
-    }.items():
-        tags = tags.with_numbers(tag, Kind.LONG, number)
+    tags = tags.with_numbers(Tag.WIDTH, Kind.LONG, width).with_numbers(Tag.HEIGHT, Kind.LONG, height)
     alpha = next((code for code, alpha in _ALPHAS.items() if alpha is space.alpha), 0)
     shorts: dict[Tag, Sequence[int]] = {
         Tag.BITS: [pixels.dtype.itemsize * 8] * channels,
@@ -219,4 +213,4 @@ def _new_page(photo: Photo) -> Page:
     }
     for tag, numbers in shorts.items():
         tags = tags.with_numbers(tag, Kind.SHORT, *numbers) if numbers else tags
-    return Page(tags)
+    return in_short_strips(Page(tags), photo.raster)

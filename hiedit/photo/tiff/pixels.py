@@ -18,6 +18,8 @@ from hiedit.photo.tiff.page import Compression, Page, Photometric, Tag
 # None, LZW, Deflate under both codes, PackBits, LZMA and Zstandard.
 _WRITABLE = (1, 5, 8, 32946, 32773, 34925, 50000)
 _PACKBITS = 32773
+# Coding a strip takes several copies of it.
+_LONGEST_STRIP, _SHORT_STRIP = 1 << 26, 1 << 18
 
 
 def decode_pixels(file: bytes, index: int, page: Page) -> Pixels:
@@ -29,7 +31,14 @@ def decode_pixels(file: bytes, index: int, page: Page) -> Pixels:
     with quiet("tifffile").TiffFile(io.BytesIO(file)) as tiff:
         stored = tiff.pages[index]
         planes, _, height, width, _ = stored.shaped
-        samples = stored.asarray(maxworkers=1).reshape(planes, height, width, -1)
+        if stored.is_final and stored.dtype.newbyteorder(page.tags.order).isnative:
+            # Uncompressed pixels are used where they lie.
+            samples = np.require(
+                np.frombuffer(file, stored.dtype, stored.size, stored.dataoffsets[0]), None, "A"
+            )
+        else:
+            samples = stored.asarray(maxworkers=1)
+        samples = samples.reshape(planes, height, width, -1)
     samples = np.ascontiguousarray(np.moveaxis(samples, 0, 2)).reshape(height, width, -1)
     if samples.dtype == bool:
         samples = samples.view(np.uint8)
@@ -53,6 +62,8 @@ def encode_pixels(raster: Raster, page: Page, file: bytes | None) -> Page:
         return _encode_jpeg(raster, page, old)
     if not can_rewrite(page):
         old, page = [], _deflated(page)
+    if old and not page.is_tiled and raster.original.nbytes / len(old) > _LONGEST_STRIP:
+        old, page = [], in_short_strips(page, raster)
     if page.tags.number(Tag.FILL_ORDER, 1) != 1:
         old, page = [], Page(page.tags.without([Tag.FILL_ORDER]))
     return page.with_blocks(
@@ -61,6 +72,11 @@ def encode_pixels(raster: Raster, page: Page, file: bytes | None) -> Page:
             for index, (box, channels) in enumerate(page.places())
         ]
     )
+
+
+def in_short_strips(page: Page, raster: Raster) -> Page:
+    rows = max(_SHORT_STRIP // raster.original[0].nbytes, 1)
+    return Page(page.tags.with_numbers(Tag.ROWS_PER_STRIP, Kind.LONG, rows))
 
 
 def _deflated(page: Page) -> Page:
@@ -82,11 +98,7 @@ def _inverted_if_needed(pixels: Pixels, page: Page) -> Pixels:
 
 def _block(raster: Raster, page: Page, box: Box, channels: slice) -> Buffer:
     codecs = quiet("tifffile").TIFF
-    samples = _stored_samples(raster.crop(box & raster.frame), page)[..., channels]
-    if samples.shape[:2] != (box.height, box.width):
-        samples = np.pad(
-            samples, [(0, box.height - samples.shape[0]), (0, box.width - samples.shape[1]), (0, 0)]
-        )
+    samples = _stored_samples(raster.padded(box), page)[..., channels]
     predictor = page.tags.number(Tag.PREDICTOR, 1)
     if predictor != 1:
         samples = codecs.PREDICTORS[predictor](np.ascontiguousarray(samples), axis=-2)
