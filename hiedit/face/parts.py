@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
 from hiedit.face.alignment import align
 from hiedit.face.face import Face
 from hiedit.imaging.geometry import Affine, Floats
@@ -51,3 +55,13 @@ def head_view(face: Face, widen: float = 1.0) -> Affine:
     zoom = Affine.similarity(_VIEW_PER_CROP / widen, 0)
     eyes_to_origin = Affine.shift(-_EYES_IN_CROP[0], -_EYES_IN_CROP[1])
     return Affine.shift(*_EYES_IN_VIEW) @ zoom @ eyes_to_origin @ align(face)
+
+
+def lens_hulls(glasses: NDArray[np.bool_], bridge_x: float) -> NDArray[np.bool_]:
+    """The convex hull of each half of an upright pair of glasses."""
+    hulls = np.zeros(glasses.shape, np.uint8)
+    cells = np.argwhere(glasses)[:, ::-1].astype(np.int32)
+    for half in (cells[cells[:, 0] < bridge_x], cells[cells[:, 0] >= bridge_x]):
+        if len(half):
+            cv2.fillConvexPoly(hulls, cv2.convexHull(half), (1,))
+    return hulls > 0

@@ -52,3 +52,11 @@ def without_specks(region: Region, least_area: float) -> Region:
     _, pieces, statistics, _ = cv2.connectedComponentsWithStats(region.view(np.uint8))
     large: Region = (statistics[:, cv2.CC_STAT_AREA] >= least_area)[pieces]
     return region & large
+
+
+def blurred(plane: Floats, sigma: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(plane, (0, 0), sigma), np.float32)
+
+
+def lengths(vectors: Floats) -> Floats:
+    return np.asarray(cv2.magnitude(*cv2.split(vectors)), np.float32)

@@ -53,7 +53,7 @@ _TO_CORNER = (1, 0.78, 0.5, 0.2, 0.05, 0)
 _FULLER_UPPER_LIP = Move(UPPER_LIP[1:], away_from=UPPER_SEAM[1:], swell=0.28)
 _FULLER_LOWER_LIP = Move(LOWER_LIP[1:], away_from=LOWER_SEAM[1:], swell=0.24)
 _MIDLINE = (mesh.FOREHEAD, mesh.CHIN)
-# OUTLINE runs from the top of the forehead (0) past the temple (6), the ear (8) and the jaw (12) to the chin (18).
+# OUTLINE runs from the top of the forehead (0) by the ear (8) and the jaw's corner (12) to the chin (18).
 _FOREHEAD, _CHEEKBONE, _CHEEK, _JAW, _CHIN = (
     OUTLINE[:7],
     OUTLINE[6:11],
@@ -63,84 +63,84 @@ _FOREHEAD, _CHEEKBONE, _CHEEK, _JAW, _CHIN = (
 )
 
 _PAIRED = (
-    _control("eye_size", "Larger eyes", Move(_EYE, about=LIDS, stretch=(0.13, 0.13, 0.13))),
-    _control("eye_height", "Taller, more open eyes", Move(_EYE, about=LOWER_LID, stretch=(0, 0.17, 0))),
+    _control("eye_size", "larger eyes", Move(_EYE, about=LIDS, stretch=(0.13, 0.13, 0.13))),
+    _control("eye_height", "taller, more open eyes", Move(_EYE, about=LOWER_LID, stretch=(0, 0.17, 0))),
     _control(
-        "eye_width", "Wider eyes, corner to corner", Move(_EYE, about=_EYE_CORNERS, stretch=(0.11, 0, 0.11))
+        "eye_width", "wider eyes, corner to corner", Move(_EYE, about=_EYE_CORNERS, stretch=(0.11, 0, 0.11))
     ),
-    _control("eye_tilt", "Outer eye corners up, inner ones down", Move(_EYE, about=_EYE_CORNERS, tilt=0.11)),
-    _control("eye_distance", "Eyes farther apart", Move(_EYE, out=0.015)),
-    _control("eye_position", "Eyes higher on the face", Move(_EYE, up=0.019)),
+    _control("eye_tilt", "outer eye corners up, inner ones down", Move(_EYE, about=_EYE_CORNERS, tilt=0.11)),
+    _control("eye_distance", "eyes farther apart", Move(_EYE, out=0.015)),
+    _control("eye_position", "eyes higher on the face", Move(_EYE, up=0.019)),
     _control(
         "gaze_horizontal",
-        "Gaze toward the viewer's right",
+        "gaze toward the viewer's right",
         Move(IRIS, right=0.015),
         Move(_LID_ARCHES, _ARCH, right=0.014),
     ),
     _control(
         "gaze_vertical",
-        "Gaze upward",
+        "gaze upward",
         Move(IRIS, up=0.009),
         Move(_LID_ARCHES, _ARCH, up=0.006),
     ),
-    _control("brow_height", "Higher brows", Move(_BROW, up=0.024)),
-    _control("brow_arch", "More arched brows", Move(_BROW, (0.05, 0.7, 1, 0.5, -0.1) * 2, up=0.02)),
-    _control("brow_tilt", "Outer brow ends up, inner ones down", Move(_BROW, tilt=0.12)),
-    _control("brow_distance", "Brows farther apart", Move(_BROW, (0.5, 0.6, 0.75, 0.9, 1) * 2, out=0.02)),
-    _control("brow_thickness", "Thicker brows", Move(_BROW, away_from=BROW_FOOT + BROW_TOP, swell=0.13)),
-    _control("brow_length", "Longer brows", Move(_BROW, stretch=(0.11, 0, 0.11))),
-    _control("nostril_width", "Wider nostrils", Move(_WING, (0.7, 1, 1, 0.9, 0.3), out=0.018)),
-    _control("nostril_height", "Higher nostril wings", Move(_WING, (0.8, 1, 1, 0.9, 0.4), up=0.016)),
+    _control("brow_height", "higher brows", Move(_BROW, up=0.024)),
+    _control("brow_arch", "more arched brows", Move(_BROW, (0.05, 0.7, 1, 0.5, -0.1) * 2, up=0.02)),
+    _control("brow_tilt", "outer brow ends up, inner ones down", Move(_BROW, tilt=0.12)),
+    _control("brow_distance", "brows farther apart", Move(_BROW, (0.5, 0.6, 0.75, 0.9, 1) * 2, out=0.02)),
+    _control("brow_thickness", "thicker brows", Move(_BROW, away_from=BROW_FOOT + BROW_TOP, swell=0.13)),
+    _control("brow_length", "longer brows", Move(_BROW, stretch=(0.11, 0, 0.11))),
+    _control("nostril_width", "wider nostrils", Move(_WING, (0.7, 1, 1, 0.9, 0.3), out=0.018)),
+    _control("nostril_height", "higher nostril wings", Move(_WING, (0.8, 1, 1, 0.9, 0.4), up=0.016)),
     _control(
         "mouth_corners",
-        "Mouth corners up",
+        "mouth corners up",
         Move(_MOUTH, _TO_CORNER * 2 + _TO_CORNER[1:] * 2, up=0.024),
     ),
     _control(
         "cheekbones",
-        "Wider, higher cheekbones",
+        "wider, higher cheekbones",
         Move(_CHEEKBONE, (0.2, 0.7, 1, 0.7, 0.2), out=0.021, up=0.005),
     ),
-    _control("cheeks", "Fuller cheeks", Move(_CHEEK, (0.15, 0.6, 1, 0.9, 0.5, 0.15), out=0.024)),
+    _control("cheeks", "fuller cheeks", Move(_CHEEK, (0.15, 0.6, 1, 0.9, 0.5, 0.15), out=0.024)),
     _control(
         "jawline",
-        "Wider, squarer jaw",
+        "wider, squarer jaw",
         Move(_JAW, (0.1, 0.45, 0.85, 1, 0.9, 0.6, 0.35, 0.12), out=0.024, up=-0.008),
     ),
 )
 
 _CENTRAL = (
-    _control("nose_size", "Larger nose", Move(NOSE, about=_NOSE_MIDDLE, stretch=(0.12, 0.1, 0.1))),
+    _control("nose_size", "larger nose", Move(NOSE, about=_NOSE_MIDDLE, stretch=(0.12, 0.1, 0.1))),
     _control(
         "nose_width",
-        "Wider nose",
+        "wider nose",
         Move(NOSE, (1,) * 7 + (0.4, 0.6, 0.8) + (1,) * 8, about=mesh.NOSE_RIDGE, stretch=(0.14, 0, 0)),
     ),
-    _control("nose_height", "Longer nose, bridge to base", Move(NOSE, about=_NOSE_TOP, stretch=(0, 0.07, 0))),
-    _control("nose_position", "Nose higher on the face", Move(NOSE, up=0.02)),
-    _control("nose_tip", "Nose tip turned up", Move(_TIP, (0.25, 0.7, 1, 0.9, 0.9), up=0.018)),
+    _control("nose_height", "longer nose, bridge to base", Move(NOSE, about=_NOSE_TOP, stretch=(0, 0.07, 0))),
+    _control("nose_position", "nose higher on the face", Move(NOSE, up=0.02)),
+    _control("nose_tip", "nose tip turned up", Move(_TIP, (0.25, 0.7, 1, 0.9, 0.9), up=0.018)),
     _control(
-        "nose_tip_width", "Wider nose tip", Move((mesh.NOSE_TIP_SIDES[0], NOSE_SIDE[3]), (1, 0.5), out=0.011)
+        "nose_tip_width", "wider nose tip", Move((mesh.NOSE_TIP_SIDES[0], NOSE_SIDE[3]), (1, 0.5), out=0.011)
     ),
-    _control("nose_bridge", "Wider nose bridge", Move(NOSE_SIDE[:4], (0.7, 1, 1, 0.4), out=0.013)),
-    _control("mouth_width", "Wider mouth", Move(_MOUTH, about=_SEAM_MIDDLE, stretch=(0.1, 0, 0))),
-    _control("mouth_height", "Taller mouth", Move(_MOUTH, about=_SEAM_MIDDLE, stretch=(0, 0.15, 0))),
-    _control("mouth_position", "Mouth higher on the face", Move(_MOUTH, up=0.021)),
-    _control("upper_lip", "Fuller upper lip", _FULLER_UPPER_LIP),
-    _control("lower_lip", "Fuller lower lip", _FULLER_LOWER_LIP),
-    _control("lip_size", "Fuller lips", _FULLER_UPPER_LIP, _FULLER_LOWER_LIP),
+    _control("nose_bridge", "wider nose bridge", Move(NOSE_SIDE[:4], (0.7, 1, 1, 0.4), out=0.013)),
+    _control("mouth_width", "wider mouth", Move(_MOUTH, about=_SEAM_MIDDLE, stretch=(0.1, 0, 0))),
+    _control("mouth_height", "taller mouth", Move(_MOUTH, about=_SEAM_MIDDLE, stretch=(0, 0.15, 0))),
+    _control("mouth_position", "mouth higher on the face", Move(_MOUTH, up=0.021)),
+    _control("upper_lip", "fuller upper lip", _FULLER_UPPER_LIP),
+    _control("lower_lip", "fuller lower lip", _FULLER_LOWER_LIP),
+    _control("lip_size", "fuller lips", _FULLER_UPPER_LIP, _FULLER_LOWER_LIP),
     _control(
         "face_width",
-        "Wider face",
+        "wider face",
         Move(OUTLINE[3:], (0.1, 0.25, 0.45, 0.65, 0.85) + (1,) * 11, about=_MIDLINE, stretch=(0.05, 0, 0)),
     ),
-    _control("forehead", "Taller forehead", Move(_FOREHEAD, (1, 1, 0.95, 0.8, 0.5, 0.2, 0.05), up=0.035)),
+    _control("forehead", "taller forehead", Move(_FOREHEAD, (1, 1, 0.95, 0.8, 0.5, 0.2, 0.05), up=0.035)),
     _control(
-        "forehead_width", "Wider forehead", Move(OUTLINE[1:8], (0.2, 0.5, 0.8, 1, 0.9, 0.5, 0.15), out=0.022)
+        "forehead_width", "wider forehead", Move(OUTLINE[1:8], (0.2, 0.5, 0.8, 1, 0.9, 0.5, 0.15), out=0.022)
     ),
-    _control("chin_height", "Longer chin", Move(_CHIN, (0.05, 0.2, 0.4, 0.65, 0.82, 0.93, 1, 1), up=-0.034)),
-    _control("chin_width", "Wider chin", Move(_CHIN, (0, 0.15, 0.5, 0.85, 1, 0.9, 0.55, 0), out=0.027)),
-    _control("symmetry", "Both sides more alike", Move(OUTLINE, evening=0.7)),
+    _control("chin_height", "longer chin", Move(_CHIN, (0.05, 0.2, 0.4, 0.65, 0.82, 0.93, 1, 1), up=-0.034)),
+    _control("chin_width", "wider chin", Move(_CHIN, (0, 0.15, 0.5, 0.85, 1, 0.9, 0.55, 0), out=0.027)),
+    _control("symmetry", "both sides more alike", Move(OUTLINE, evening=0.7)),
 )
 
 CONTROLS = {

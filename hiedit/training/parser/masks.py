@@ -67,7 +67,7 @@ def _merged_dataset(folder: Path) -> Dataset:
 
 def _merged_mask(picture: Path) -> Pixels:
     with Image.open(picture.parents[1] / "train_label" / f"{picture.stem}.png") as numbers:
-        return _PART_OF_NUMBER[np.atleast_3d(np.asarray(numbers))[..., 0]]
+        return np.take(_PART_OF_NUMBER, np.atleast_3d(np.asarray(numbers))[..., 0])
 
 
 def _layered_mask(picture: Path) -> Pixels:

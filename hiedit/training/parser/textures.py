@@ -29,7 +29,7 @@ def colour(like: Tensor) -> Tensor:
 
 def turned(like: Tensor, x: Tensor, y: Tensor, radians: Tensor) -> tuple[Tensor, Tensor]:
     """Each pixel's coordinates in a frame with its origin at (x, y)."""
-    xs, ys = pixel_centres(like).split(1, dim=1)
+    xs, ys = pixel_centres(like).chunk(2, dim=1)
     cos, sin = radians.cos(), radians.sin()
     return (xs - x) * cos + (ys - y) * sin, (ys - y) * cos - (xs - x) * sin
 

@@ -64,7 +64,7 @@ class ParserTrainer(Trainer):
     def validate(self) -> dict[str, float]:
         """Intersection over union for each part that the faces show."""
         batch = self._batches.held_out(_VALIDATION_FACES)
-        found = torch.cat([self._classes(images) for images in batch.images.split(25)])
+        found = torch.cat([self._classes(images) for images in batch.images.chunk(10)])
         figures = {"accuracy": float((found == batch.masks).float().mean())}
         for part in Part:
             ours, theirs = found == part, batch.masks == part

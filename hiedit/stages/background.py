@@ -1,0 +1,93 @@
+"""Keeps the background still behind a moving outline, and its straight lines straight."""
+
+import cv2
+import numpy as np
+
+from hiedit.face import mesh
+from hiedit.face.parts import Part
+from hiedit.imaging.geometry import Floats, pixel_centres
+from hiedit.stages.grid import smoothstep
+from hiedit.stages.regions import Region, blurred, distance_to, lengths, polygons, seen
+from hiedit.stages.subject import Subject
+
+_SLOWING = 1.0
+"""Speed lost per distance from the head. The strip that a shrinking head bares is stretched e times."""
+_SLIDING_COST = 0.12
+# In face widths.
+_VISIBLE_STEP, _SHORTEST_LINE, _CLEAR_OF_HEAD, _LINE_REACH, _SLIDING_DEPTH, _SOFTNESS = (
+    0.003,
+    0.05,
+    0.035,
+    0.03,
+    0.09,
+    0.004,
+)
+
+
+def with_still_background(subject: Subject, vectors: Floats) -> Floats:
+    """Only a strip beside the head, as wide as the head's step, takes up the movement."""
+    width, head = subject.grid.face_width, subject.remember(_head)
+    step = lengths(vectors)[~head].max(initial=0)
+    if step == 0:
+        return vectors
+    if step > _VISIBLE_STEP * width:
+        along_edge, leaning = subject.remember(_sliding)
+        vectors = vectors - along_edge * (
+            vectors[..., :1] * leaning[..., :1] + vectors[..., 1:] * leaning[..., 1:]
+        )
+    # A head that grows keeps its pace over the background that it covers.
+    halfway = pixel_centres(subject.grid.box) + vectors / 2
+    swept = head | (cv2.remap(head.astype(np.float32), halfway, None, cv2.INTER_LINEAR) > 0.5)
+    distance = blurred(distance_to(swept), _SOFTNESS * width)
+    kept = (1 - _SLOWING * distance / np.maximum(lengths(vectors), np.float32(1e-6))).clip(0)
+    still: Floats = vectors * kept[..., None]
+    return still
+
+
+def _head(subject: Subject) -> Region:
+    grid = subject.grid
+    outline = polygons(grid, [grid.points[list(mesh.OUTLINE)]])
+    return ~seen(subject, Part.BACKGROUND, Part.CLOTHES, above=0.6) | outline
+
+
+def _sliding(subject: Subject) -> tuple[Floats, Floats]:
+    """An edge that slides along itself looks the same, so the head's edge may take the way that lines run.
+
+    Gives that edge's direction t, and the vector l for which v − t (l · v) crosses the lines least.
+    """
+    width, head = subject.grid.face_width, subject.remember(_head)
+    depth = distance_to(~head)
+    down, across = np.gradient(blurred(depth - distance_to(head), _LINE_REACH * width))
+    xx, xy, yy = _line_normals(subject, head)
+    # Not made unit: the direction fades where two edges meet.
+    tx, ty = -down, across
+    lx, ly = xx * tx + xy * ty, xy * tx + yy * ty
+    nearness = smoothstep(1 - depth / (_SLIDING_DEPTH * width))
+    share = nearness / (tx * lx + ty * ly + _SLIDING_COST)
+    return np.dstack([tx, ty]), np.dstack([lx * share, ly * share])
+
+
+def _line_normals(subject: Subject, head: Region) -> list[Floats]:
+    """The planes xx, xy and yy of the mean outer product of the normals of straight lines nearby."""
+    grid, width = subject.grid, subject.grid.face_width
+    view = subject.pyramid.view(grid.grid_from_photo, max(head.shape))[grid.box.slices]
+    grey = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)
+    # The head is blanked, which saves time.
+    grey[head] = 0
+    found = cv2.createLineSegmentDetector(quant=1.0).detect(grey)[0]
+    from_head = distance_to(head)
+    drawn = np.zeros((*head.shape, 3), np.float32)
+    for ends in np.reshape([] if found is None else found, (-1, 2, 2)):
+        length = np.linalg.norm(ends[1] - ends[0])
+        cells = np.rint(ends).astype(int).clip(0, (grid.box.width - 1, grid.box.height - 1))
+        # The head's own edge has straight stretches too.
+        if (
+            length > _SHORTEST_LINE * width
+            and from_head[cells[:, 1], cells[:, 0]].max() > _CLEAR_OF_HEAD * width
+        ):
+            y, x = (ends[1] - ends[0]) * (1, -1) / length
+            cv2.line(drawn, cells[0], cells[1], (x * x, x * y, y * y))
+    xx, xy, yy = np.moveaxis(blurred(drawn, _LINE_REACH * width), 2, 0)
+    # One line at twice its reach still counts about in full.
+    weight = xx + yy + np.float32(0.02 / (_LINE_REACH * width))
+    return [xx / weight, xy / weight, yy / weight]
