@@ -27,8 +27,10 @@ def relit(images: Tensor) -> Tensor:
     """Another exposure, contrast, colour cast, saturation, sharpness and noise."""
     grey = images.mean(dim=1, keepdim=True)
     images = grey + (images - grey) * uniform(images, -0.2, 1.5).clamp(0, 1.2)
-    soft = functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
+    padded = functional.pad(images, (1, 1, 1, 1), "replicate")
+    rows = padded[..., :-2, :] + padded[..., 1:-1, :] + padded[..., 2:, :]
+    soft = (rows[..., :-2] + rows[..., 1:-1] + rows[..., 2:]) / 9
     images = images + (soft - images) * uniform(images, -0.3, 1)
     gain = uniform(images, 0.6, 1.15) * uniform(images, 0.92, 1.08, channels=3)
     images = (images + 1) * gain - 1 + uniform(images, -0.1, 0.2)
-    return images + torch.randn_like(images) * uniform(images, 0, 0.04)
+    return images + torch.randn_like(images[:1]) * uniform(images, 0, 0.04)

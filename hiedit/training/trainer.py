@@ -75,6 +75,11 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16)
 
 
+def channels_last(images: Tensor) -> Tensor:
+    """The layout in which convolutions train fastest. Their outputs keep it."""
+    return images if torch.compiler.is_exporting() else images.contiguous(memory_format=torch.channels_last)
+
+
 def update(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
     for group in optimizer.param_groups:
         group["lr"] = rate

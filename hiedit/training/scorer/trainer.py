@@ -16,7 +16,16 @@ from hiedit.training.faces import Faces
 from hiedit.training.labels import Labels, coarsened
 from hiedit.training.scorer.resnet import ResNet18
 from hiedit.training.sheets import sheet_of
-from hiedit.training.trainer import Export, Settings, Terms, Trainer, cosine_decay, mixed_precision, update
+from hiedit.training.trainer import (
+    Export,
+    Settings,
+    Terms,
+    Trainer,
+    channels_last,
+    cosine_decay,
+    mixed_precision,
+    update,
+)
 from hiedit.training.warping import sample
 
 KIND = "score"
@@ -41,7 +50,7 @@ class Scorer(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         if self._coarse:
             image = functional.interpolate(coarsened(image), image.shape[2:], mode="bilinear")
-        logits: Tensor = self.resnet(image)
+        logits: Tensor = self.resnet(channels_last(image))
         return logits
 
 

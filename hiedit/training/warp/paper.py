@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from hiedit.training.trainer import channels_last
 from hiedit.training.warp.maps import HEATMAP_COUNT
 
 _MOST_PIXELS = 5
@@ -55,9 +56,9 @@ class Critic(nn.Module):
         self.labels = nn.Conv2d(channels, label_count, 128 >> depth)
 
     def forward(self, images: Tensor) -> Tensor:
-        logits: Tensor = self.labels(self.features(images)).flatten(1)
+        logits: Tensor = self.labels(self.features(channels_last(images))).flatten(1)
         return logits.float()
 
     def realism(self, images: Tensor) -> Tensor:
-        scores: Tensor = self.real(self.features(images))
+        scores: Tensor = self.real(self.features(channels_last(images)))
         return scores.float().mean(dim=(1, 2, 3))

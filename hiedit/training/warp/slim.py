@@ -9,6 +9,7 @@ from torch.nn import functional
 from hiedit.face import mesh
 from hiedit.face.alignment import CROP_SIZE
 from hiedit.training.labels import are_exclusive, coarsened
+from hiedit.training.trainer import channels_last
 from hiedit.training.warp.edits import prior_of
 from hiedit.training.warp.maps import HEATMAP_COUNT, soft_squared_distance, splat
 
@@ -33,7 +34,7 @@ class Guide(nn.Module):
         self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.3), head)
 
     def forward(self, images: Tensor) -> Tensor:
-        logits: Tensor = self.layers(coarsened(images) if self._coarse else images)
+        logits: Tensor = self.layers(channels_last(coarsened(images) if self._coarse else images))
         return logits.float()
 
 
@@ -92,7 +93,7 @@ class SlimGenerator(nn.Module):
     def forward(self, maps: Tensor, points: Tensor, labels: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
         """The field, and the part of it that is not the teacher's."""
         condition = self.condition(torch.cat([3 * change.relu(), 3 * (-change).relu(), labels], dim=1))
-        fine = self.fine(maps)
+        fine = self.fine(channels_last(maps))
         features = self.coarse(fine) + self.places
         for block in self.blocks:
             features = block(features, condition)
