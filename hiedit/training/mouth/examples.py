@@ -8,13 +8,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from hiedit.face import mesh
-from hiedit.stages.mouth.crop import mask_between
+from hiedit.stages.mouth.crop import SIZE, mask_between
 from hiedit.training.augment import uniform
 from hiedit.training.batches import Batches
 from hiedit.training.faces import Faces
 from hiedit.training.mouth.networks import fine_detail
 
 _SHARE_WITH_OWN_TEETH = 0.25
+_TURNED = 0.15
+"""How far the middle of the lips lies from the middle of the mouth, in half widths."""
 _HEIGHT_BANDS = (12.0, 20.0, 30.0, 40.0, 52.0)
 
 
@@ -32,7 +34,7 @@ class Examples:
 
 
 class Mouths:
-    def __init__(self, faces: Faces, device: torch.device) -> None:
+    def __init__(self, faces: Faces, device: torch.device, focus: float) -> None:
         self.batches = Batches(faces, device)
         upper, lower = (faces.meshes[:, lip, :2] for lip in (mesh.UPPER_LIP_INNER, mesh.LOWER_LIP_INNER))
         masks = np.array([mask_between(*lips) for lips in zip(upper, lower, strict=True)])
@@ -44,7 +46,10 @@ class Mouths:
         self.labels = torch.stack([self.batches.labels[:, 0].nan_to_num(0.5), ranks], dim=1)
         # Thin gaps and dropped jaws are rare in portraits, but editing asks for them.
         bands = torch.bucketize(self.heights, torch.tensor(_HEIGHT_BANDS, device=device))
-        self._weights = (bands.bincount()[bands] ** -0.4 * (0.4 + ranks))[self.batches.training_rows]
+        left, right = (self.batches.points[:, corner, 0] - (SIZE - 1) / 2 for corner in mesh.MOUTH_CORNERS)
+        frontal = 1 / (1 + ((left + right) / (right - left) / _TURNED) ** 2)
+        weights = bands.bincount()[bands] ** -0.4 * ((0.2 + ranks) * (0.3 + frontal)) ** focus
+        self._weights = weights[self.batches.training_rows]
 
     def at(self, rows: Tensor) -> Examples:
         image, mask = self.batches.at(rows).images, self.masks[rows]

@@ -20,7 +20,8 @@ _SLOPE = 0.2
 
 def hole_of(mask: Tensor, kept: Tensor) -> Tensor:
     """What the networks may not see. It reaches into the lips, since a mesh can miss the rim of a tooth."""
-    return functional.max_pool2d(mask, (11, 9), 1, (5, 4)) * (1 - kept)
+    tall = functional.max_pool2d(mask, (11, 1), 1, (5, 0))
+    return functional.max_pool2d(tall, (1, 9), 1, (0, 4)) * (1 - kept)
 
 
 def fine_detail(images: Tensor) -> Tensor:

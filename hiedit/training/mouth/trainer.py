@@ -43,13 +43,17 @@ class MouthSettings(Settings):
     penalty: float = 0.5
     code_noise: float = 0.35
     """Limits how much a code can say, so that codes which no real mouth has also give teeth."""
-    warm_up: float = 0.4
-    """The share of training over which the adversarial term comes in."""
+    alone: float = 0.2
+    """The share of training without the discriminator. An early adversary is content with stripes."""
+    warm_up: float = 0.2
+    """The share, after that, over which the adversarial term comes in."""
+    focus: float = 1.0
+    """How much to favour clear, frontal teeth. A short run learns a few good mouths better than all."""
 
 
 class MouthTrainer(Trainer):
     def __init__(self, settings: MouthSettings, faces: Faces, device: torch.device) -> None:
-        self._settings, self._device, self._mouths = settings, device, Mouths(faces, device)
+        self._settings, self._device, self._mouths = settings, device, Mouths(faces, device, settings.focus)
         self._inpainter, self._encoder, self._discriminator = Inpainter(), Encoder(), Discriminator()
         self._average = copy.deepcopy(self._inpainter).eval().requires_grad_(False)
         self.networks = nn.ModuleDict(
@@ -75,29 +79,43 @@ class MouthTrainer(Trainer):
         with mixed_precision(self._device):
             code, described = self._codes(examples)
             painted = self._inpainter(examples.given, examples.mask, examples.kept, examples.labels, code)
-            fake = torch.lerp(examples.real, painted.float(), hole_of(examples.mask, examples.kept))
+        hole = hole_of(examples.mask, examples.kept)
+        fake = torch.lerp(examples.real, painted.float(), hole)
+        terms = _reconstruction(examples, painted.float(), hole, described)
+        judged: Terms = {}
+        if progress >= settings.alone:
+            share = min((progress - settings.alone) / max(settings.warm_up, 1e-6), 1) ** 2
+            opposed, judged = self._contest(examples, fake, described, number % _STEPS_PER_PENALTY == 0)
+            terms |= {"features": opposed["features"], "adversarial": share * opposed["adversarial"]}
+        painting = torch.stack([getattr(settings, name) * term for name, term in terms.items()]).sum()
+        self._update_both(painting, judged, decay)
+        follow(self._average, self._inpainter, max(1 / (1 + number / 10), 0.01))
+        return terms | judged
+
+    def _contest(
+        self, examples: Examples, fake: Tensor, described: Tensor, fully: bool
+    ) -> tuple[Terms, Terms]:
+        """The inpainter's terms and the discriminator's, whose costly ones come only with `fully`."""
+        with mixed_precision(self._device):
             real_score, real_features = self._discriminator(examples.real, examples.mask, examples.labels)
             fake_score, fake_features = self._discriminator(fake, examples.mask, examples.labels)
-        terms = _reconstruction(examples, painted.float(), fake, described)
-        terms["features"] = _feature_distance(examples.mask, real_features, fake_features, described)
-        # An early adversary is content with stripes, so the autoencoder learns what teeth are first.
-        share = min(progress / max(settings.warm_up, 1e-6), 1) ** 3
-        terms["adversarial"] = share * functional.softplus(-fake_score).mean()
-        painting = torch.stack([getattr(settings, name) * term for name, term in terms.items()]).sum()
-        terms["judging"] = functional.softplus(-real_score).mean() + functional.softplus(fake_score).mean()
-        judging = terms["judging"]
-        if number % _STEPS_PER_PENALTY == 0:
-            terms["penalty"], terms["unfilled"] = self._penalty(examples), self._ranking(examples, fake_score)
-            judging = judging + settings.penalty * _STEPS_PER_PENALTY * terms["penalty"] + terms["unfilled"]
-        self._update_both(painting, judging, decay)
-        follow(self._average, self._inpainter, max(1 / (1 + number / 10), 0.004))
-        return terms
+        opposed = {
+            "features": _feature_distance(examples.mask, real_features, fake_features, described),
+            "adversarial": functional.softplus(-fake_score).mean(),
+        }
+        judged = {"judging": functional.softplus(-real_score).mean() + functional.softplus(fake_score).mean()}
+        if fully:
+            judged["penalty"] = self._settings.penalty * _STEPS_PER_PENALTY * self._penalty(examples)
+            judged["unfilled"] = self._ranking(examples, fake_score)
+        return opposed, judged
 
-    def _update_both(self, painting: Tensor, judging: Tensor, decay: float) -> None:
+    def _update_both(self, painting: Tensor, judged: Terms, decay: float) -> None:
         """One pass of the discriminator serves both losses, so its gradients are taken before any update."""
         optimizer = self.optimizers["discriminator"]
         optimizer.zero_grad()
-        torch.autograd.backward(judging, retain_graph=True, inputs=list(self._discriminator.parameters()))
+        if judged:
+            weights = list(self._discriminator.parameters())
+            torch.autograd.backward(list(judged.values()), retain_graph=True, inputs=weights)
         update(self.optimizers["inpainter"], painting, self._settings.rate * decay)
         optimizer.param_groups[0]["lr"] = self._settings.discriminator_rate * decay
         optimizer.step()
@@ -161,8 +179,8 @@ def _mean_over(values: Tensor, weights: Tensor, chosen: Tensor) -> Tensor:
     return (each * chosen).sum() / chosen.sum()
 
 
-def _reconstruction(examples: Examples, painted: Tensor, fake: Tensor, described: Tensor) -> Terms:
-    hole, error = hole_of(examples.mask, examples.kept), fake - examples.real
+def _reconstruction(examples: Examples, painted: Tensor, hole: Tensor, described: Tensor) -> Terms:
+    error = (painted - examples.real) * hole
     return {
         "inside": _mean_over(error.abs(), 0.3 * hole + 0.7 * examples.mask * (1 - examples.kept), described),
         "detail": _mean_over(fine_detail(error).abs(), examples.mask, described),
