@@ -70,8 +70,8 @@ def measure(path: Path) -> str:
     start = time.process_time()
     size = len(encode_photo(edited).data) / path.stat().st_size
     writing = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return f"{reading:.2f} s | {writing:.2f} s | {peak:,.0f} MB | {size:.2f}"
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return f"{reading:.2f} s | {writing:.2f} s | {peak / 1e6:,.0f} MB | {size:.2f}"
 
 
 def main() -> None:
