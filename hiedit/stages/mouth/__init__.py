@@ -1,11 +1,13 @@
 """Lips that part or close, and the inside of a mouth that has opened."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hiedit.edit import Edit, EditInfo
+from hiedit.face import mesh
 from hiedit.imaging.field import WarpField, carry_points
 from hiedit.imaging.geometry import Affine, Box, Floats
 from hiedit.photo import Photo
@@ -17,7 +19,7 @@ from hiedit.stages.mouth.finish import Finish
 from hiedit.stages.mouth.inpaint import paint
 from hiedit.stages.mouth.lips import is_open, traced_lips
 from hiedit.stages.mouth.motion import motion_of
-from hiedit.stages.mouth.parting import SLIGHTLY_OPEN, Parting, parting_for
+from hiedit.stages.mouth.parting import SLIGHTLY_OPEN, UNIT_PER_EYE_SPAN, Parting, parting_for
 from hiedit.stages.mouth.shadow import Shadow
 from hiedit.stages.mouth.site import Site
 from hiedit.stages.mouth.teeth import Teeth
@@ -79,8 +81,16 @@ def _unfolded_cut(subject: Subject, parting: Parting, smooth: Floats) -> tuple[C
         carry_points([WarpField(smooth, Affine.shift(0, 0))], starts), [len(grid.points)]
     )
     lips, free, share = traced.through(curves), subject.remember(freedom)[..., 0], 1.0
+    unit = (
+        UNIT_PER_EYE_SPAN
+        * math.dist(*subject.face.mesh[list(mesh.OUTER_EYE_CORNERS)])
+        * grid.grid_from_photo.scale
+    )
+    nose, lip = (grid.points - points)[[mesh.NOSE_BASE[4], mesh.UPPER_LIP_OUTER[5]], 1]
     while True:
-        motion = motion_of(lips, replace(parting, gap=parting.gap * share, closing=parting.closing * share))
+        motion = motion_of(
+            lips, replace(parting, gap=parting.gap * share, closing=parting.closing * share), unit, lip - nose
+        )
         cut = Cut(grid, smooth, points, motion, room_for(grid, points, motion.jaw), free)
         if cut.least_stretch() >= LEAST_DETERMINANT:
             break

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -17,7 +18,7 @@ from hiedit.stages.mouth.motion import Motion
 from hiedit.stages.regions import Region, hull
 
 # In mouth widths.
-_SPREAD, _SPREAD_WITHIN, _FREE_WITHIN, _CHIN_REACH = 0.11, 0.2, 0.15, 0.42
+_SPREAD, _SPREAD_WITHIN, _PAST_CORNERS, _FREE_WITHIN, _CHIN_REACH = 0.11, 0.2, 0.6, 0.15, 0.42
 _RIGID_SHARE_OF_UPPER_LIP, _RIGID_SHARE_OF_LOWER_LIP = 0.45, 0.7
 _FINE_BORDER = 3
 """In cells."""
@@ -75,22 +76,19 @@ class Cut:
         return Box.between(0, int(top), self.grid.box.right, self.grid.box.bottom) & self.grid.box
 
     def _shift(self, xs: Floats, ys: Floats) -> Floats:
-        before, after, width = self.motion.before, self.motion.after, self.motion.after.width
-
-        def along(curve: Floats) -> Floats:
-            return np.interp(xs, after.xs, curve).astype(np.float32)
-
-        places, shifts = [*map(along, after.curves)], [*map(along, before.curves - after.curves)]
-        beyond = (xs < after.xs[0]) | (xs > after.xs[-1])
+        after, width = self.motion.after, self.motion.after.width
+        columns, moves = self._moves
+        places = [np.interp(xs, after.xs, curve).astype(np.float32) for curve in after.curves]
+        *shifts, spread_upper, spread_lower = (
+            np.interp(xs, columns, move).astype(np.float32) for move in moves
+        )
         shift = np.broadcast_to(shifts[0], (len(ys), len(xs))).copy()
         for number in range(3):
             span = np.maximum(places[number + 1] - places[number], np.float32(1e-4))
             shift += ((ys - places[number]) / span).clip(0, 1) * (shifts[number + 1] - shifts[number])
-        shift[:, beyond] = 0
 
         above = places[0] - ys
         outside = np.maximum(above, ys - places[3]).clip(min=0)
-        spread_upper, spread_lower = (self._spread(xs, number) for number in (0, 3))
         spread = np.where(above > 0, spread_upper, spread_lower)
         shift += (spread - shift) * smoothstep(outside / (_SPREAD_WITHIN * width))
 
@@ -101,13 +99,18 @@ class Cut:
         total: Floats = shift * (1 - held) * _sampled(self.room, xs, ys)
         return total
 
-    def _spread(self, xs: Floats, number: int) -> Floats:
-        """A lip's movement as the skin further off follows it, without the kinks at the mouth's corners."""
-        after, sigma = self.motion.after, _SPREAD * (COLUMNS - 1)
-        padded = np.pad(self.motion.before.curves[number] - after.curves[number], COLUMNS - 1)
-        blurred = cv2.GaussianBlur(padded[None], (2 * round(2.5 * sigma) + 1, 1), sigma)[0]
-        places = np.linspace(after.xs[0] - after.width, after.xs[-1] + after.width, len(padded))
-        return np.interp(xs, places, blurred).astype(np.float32)
+    @cached_property
+    def _moves(self) -> tuple[Floats, Floats]:
+        """Columns that reach past the corners, and in them the shift of each curve.
+
+        Two more rows give the lips' shifts as the skin further off follows them, with no kink at the corners.
+        """
+        after, more, sigma = self.motion.after, COLUMNS - 1, _SPREAD * (COLUMNS - 1)
+        across = np.linspace(-1, 2, COLUMNS + 2 * more)
+        moves = np.pad(self.motion.before.curves - after.curves, ((0, 0), (more, more)), "edge")
+        moves *= smoothstep(1 - (np.abs(across - 0.5) - 0.5) / _PAST_CORNERS)
+        spread = cv2.GaussianBlur(moves[[0, 3]], (2 * round(2.5 * sigma) + 1, 1), sigma)
+        return after.xs[0] + across * after.width, np.vstack([moves, spread])
 
     def _ease(self, above: Region) -> tuple[Floats, Floats]:
         """How far from its edge a lip moves as one piece, and over what distance its movement then ends."""

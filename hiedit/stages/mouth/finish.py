@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import random
 from dataclasses import dataclass
 
 import cv2
@@ -14,7 +15,7 @@ _NEAR, _FAR = 1.0, 2.5
 """Two blurs, in pixels. A sharp edge loses more of its slope between them than a soft one."""
 _SHARPEST, _SOFTEST = 0.55, 5.0
 _GRAIN_BLURS = (0.8, 2.0)
-_GRAIN_BLOCK = 8
+_GRAIN_BLOCK, _GRAIN_TILE = 8, 160
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,22 @@ class Finish:
 
     def grain(self, height: int, width: int) -> Floats:
         """The same each time, so that an edit can be repeated exactly."""
-        noise = np.random.default_rng(0).standard_normal((height, width), np.float32)
-        bands = zip(_bands(noise), self.grain_levels, strict=True)
-        return np.sum([band * np.float32(level / (band.std() + 1e-6)) for band, level in bands], axis=0)
+        draws = np.frombuffer(random.Random(0).randbytes(2 * _GRAIN_TILE**2), np.uint8).astype(np.float32)
+        noise = np.subtract(*draws.reshape(2, _GRAIN_TILE, _GRAIN_TILE))
+        fine, coarse = (
+            band * (level / band.std()) for band, level in zip(_bands(noise), self.grain_levels, strict=True)
+        )
+        return np.pad(fine + coarse, ((0, height), (0, width)), "wrap")[:height, :width]
 
 
 def blurred(pixels: Floats, sigma: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(pixels, (2 * math.ceil(2.5 * sigma) + 1,) * 2, sigma), np.float32)
+
+
+def _quantile(values: Floats, share: float) -> float:
+    # NumPy's own spends 6 ms importing masked arrays.
+    rank = int(share * values.size)
+    return float(np.partition(values, rank, axis=None)[rank])
 
 
 def _bands(grey: Floats) -> list[Floats]:
@@ -50,13 +60,12 @@ def _quiet_level(band: Floats) -> float:
     """Skin and lips have texture on top of the grain, so the quietest blocks tell it best."""
     size = [max(side // _GRAIN_BLOCK, 1) for side in band.shape[::-1]]
     energies = cv2.resize(band * band, size, interpolation=cv2.INTER_AREA)
-    return math.sqrt(np.quantile(energies, 0.12))
+    return math.sqrt(_quantile(energies, 0.12))
 
 
 def _blur(grey: Floats) -> float:
     near, far = (
-        np.quantile(np.abs(cv2.Sobel(blurred(grey, sigma), -1, 0, 1)[:, ::3]), 0.99)
-        for sigma in (_NEAR, _FAR)
+        _quantile(np.abs(cv2.Sobel(blurred(grey, sigma), -1, 0, 1)[:, ::3]), 0.99) for sigma in (_NEAR, _FAR)
     )
     ratio = max(float(near / (far + 1e-6)) ** 2, 1.001)
     variance = (_FAR**2 - ratio * _NEAR**2) / (ratio - 1)

@@ -21,6 +21,9 @@ _BEHIND_LIPS = 1.0
 """The network ends the teeth with a rim of lip, which the photo's own lips should hide."""
 _OVER_OWN_TEETH = 1.5
 
+_LUMA = np.array([0.3, 0.59, 0.11], np.float32)
+_COLOURFUL = 0.004
+
 
 @dataclass(frozen=True, eq=False)
 class Painting:
@@ -50,7 +53,7 @@ def paint(subject: Subject, cut: Cut, fields: Sequence[WarpField], smiling: floa
     inpainter, judge = map(subject.models.network, ("mouth_inpainter", "mouth_discriminator"))
     ((planes,),) = inpainter.run(image=_planes(unfilled), kept=kept[None, None], **asked)
     painted = np.ascontiguousarray((planes.transpose(1, 2, 0) + 1) / 2).clip(0, 1)
-    painted = _blended(painted, unfilled, mask, kept)
+    painted = _in_tones_of(unfilled, _blended(painted, unfilled, mask, kept))
     filled = unfilled + (painted - unfilled) * np.maximum(gap, mask - kept)[..., None]
     before, after = (judge.run(image=_planes(one), **asked)[0].item() for one in (unfilled, filled))
     return Painting(painted, crop_from_grid, after >= before)
@@ -68,6 +71,17 @@ def _warped_crop(subject: Subject, fields: Sequence[WarpField], crop_from_grid: 
     )
     sources = grid_from_photo(places + sum(field.at(places) for field in fields))
     return view.softened().at(*sources.T.reshape(2, crop.SIZE, crop.SIZE))
+
+
+def _in_tones_of(photo: Floats, painted: Floats) -> Floats:
+    """In a grey or toned photo, colour follows from brightness alone, and so it must in the painting."""
+    colours = photo[::2, ::2].reshape(-1, 3)
+    grey, mean = colours @ _LUMA, colours.mean(axis=0)
+    grey -= grey.mean()
+    slope = grey @ (colours - mean) / (grey @ grey + 1e-6)
+    colourful = smoothstep((colours - mean - np.outer(grey, slope)).std() / _COLOURFUL - 0.5)
+    toned = mean + ((painted - mean) @ _LUMA)[..., None] * slope
+    return np.asarray(toned + colourful * (painted - toned), np.float32)
 
 
 def _blended(painted: Floats, photo: Floats, mask: Floats, kept: Floats) -> Floats:

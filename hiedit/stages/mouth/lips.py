@@ -74,8 +74,7 @@ class Lips:
 
     @property
     def gap(self) -> float:
-        """In mouth widths."""
-        return float((self.lower - self.upper)[COLUMNS // 3 : -COLUMNS // 3].mean()) / self.width
+        return float((self.lower - self.upper)[COLUMNS // 3 : -COLUMNS // 3].mean())
 
     @property
     def shows_teeth(self) -> bool:
@@ -157,7 +156,7 @@ class _Colours:
             for first, second in zip(curves, curves[1:], strict=False)
         )
         whitest = inside[np.argsort(inside[:, 1] - inside[:, 0])[: len(inside) // 4]]
-        return cls(*(np.median(tones, axis=0) for tones in (upper_lip, lower_lip, whitest)))
+        return cls(*(np.sort(tones, axis=0)[len(tones) // 2] for tones in (upper_lip, lower_lip, whitest)))
 
     @property
     def has_teeth(self) -> bool:

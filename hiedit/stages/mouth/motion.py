@@ -1,19 +1,25 @@
-"""Where the lips go. Lengths are in mouth widths."""
+"""Where the lips go."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from hiedit.imaging.geometry import Floats
 from hiedit.stages.grid import smoothstep
 from hiedit.stages.mouth.lips import COLUMNS, Lips, smoothed
 from hiedit.stages.mouth.parting import Parting
 
 _OWN_TEETH_STRETCH = 0.14
-_SMILE_OF_ITS_OWN = 0.1
-"""A mouth that shows this much of its teeth gets no new ones unless its jaw drops."""
-_SETTLED_GAP = 0.03
-_TEETH_APART_FROM = 0.2
 _UPPER_LIP_CLOSES = 0.45
+_CORNERS_FOLLOW_JAW = 0.45
+
+# Gaps, in the unit of `Parting`.
+_SMILE_OF_ITS_OWN = 0.11
+"""A mouth that shows this much of its teeth gets no new ones unless its jaw drops."""
+_SETTLED_GAP = 0.06
+_TEETH_APART_FROM = 0.22
+
+_ACROSS = np.abs(np.linspace(-1, 1, COLUMNS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,47 +34,59 @@ class Motion:
     @property
     def tear(self) -> float:
         """The widest part of the gap that the photo has no pixels for, in cells."""
-        return float(
-            (np.diff(self.after.curves[1:3], axis=0) - np.diff(self.before.curves[1:3], axis=0)).max()
-        )
+        before, after = (lips.tear_bottom - lips.tear_top for lips in (self.before, self.after))
+        return float((after - before).max())
 
 
-def motion_of(lips: Lips, parting: Parting) -> Motion:
-    return _opening(lips, parting) if parting.gap else _closing(lips, parting.closing)
+def motion_of(lips: Lips, parting: Parting, unit: float, lifted: float) -> Motion:
+    """In cells, `unit` is that of `parting`, and `lifted` how much nearer the nose the upper lip has come."""
+    return _opening(lips, parting, unit, lifted) if parting.gap else _closing(lips, parting.closing, unit)
 
 
-def _opening(lips: Lips, parting: Parting) -> Motion:
-    own = lips.gap if lips.shows_teeth else 0.0
-    dropping = smoothstep(np.array((parting.jaw - 0.3) / 0.4))
-    by_lips = parting.gap * max(1 - own / _SMILE_OF_ITS_OWN, 0)
-    tear = by_lips + dropping * max(parting.gap - 0.6 * lips.gap - by_lips, 0)
-    stretch = _OWN_TEETH_STRETCH * min(parting.gap / 0.2, 1.3)
+def _opening(lips: Lips, parting: Parting, unit: float, lifted: float) -> Motion:
+    gap = lips.gap / unit
+    by_lips = parting.gap * max(1 - gap / _SMILE_OF_ITS_OWN, 0) if lips.shows_teeth else 0
+    by_jaw = max(parting.gap - 0.6 * gap - by_lips, 0)
+    tear = by_lips + by_jaw * (np.interp(parting.jaw, (0.3, 0.7), (0, 1)) if lips.shows_teeth else 1)
+    if not lips.shows_teeth:
+        # A slit must not swallow a gentle edit.
+        tear = max(tear, parting.gap / 4)
+    stretch = 1 + _OWN_TEETH_STRETCH * min(parting.gap / 0.18, 1.3)
     # Measured on real mouths: a smile is squarer than a gape.
-    profile = 1 - np.abs(np.linspace(-1, 1, COLUMNS)) ** (2.4 + 0.5 * parting.smiling)
+    profile = 1 - _ACROSS ** (2.4 + 0.5 * parting.smiling)
     profile *= smoothstep(profile / 0.35) ** 0.5
     above, strip, below = np.diff(lips.curves, axis=0)
-    opened = np.array([above * (1 + stretch), strip + tear * lips.width * profile, below * (1 + stretch)])
+    opened = np.array([above * stretch, strip + tear * unit * profile, below * stretch])
     added = smoothed(opened.sum(axis=0) - (lips.lower - lips.upper), 0.01)
-    # Lips that pressed each other into a wavy seam straighten as they part.
-    settled = float(smoothstep(np.array(tear / _SETTLED_GAP))) * smoothstep(profile / 0.5) * (not own)
-    upper = lips.upper + settled * 0.8 * (smoothed(lips.upper, 0.06) - lips.upper) - parting.upper_lip * added
-    lower = (
-        lips.lower
-        + settled * 0.9 * (smoothed(lips.lower, 0.08) - lips.lower)
-        + (1 - parting.upper_lip) * added
+    widest = max(float(added.max()), 1e-6)
+    jaw = parting.jaw * widest
+    by_upper_lip = float(
+        np.clip(parting.upper_lip - lifted / widest, parting.upper_lip / 3, parting.upper_lip)
     )
+    # Lips that pressed each other into a wavy seam straighten as they part.
+    settling = min(tear / _SETTLED_GAP, 1) * smoothstep(profile / 0.5) * (not lips.shows_teeth)
+    upper, lower = (
+        edge + settling * (smoothed(edge, reach) - edge) + _drop_of_corners(jaw)
+        for edge, reach in ((lips.upper, 0.045), (lips.lower, 0.08))
+    )
+    upper = upper - by_upper_lip * added
+    lower = np.maximum(lower + (1 - by_upper_lip) * added, upper)
     shares = np.cumsum(opened, axis=0)[:2] / np.maximum(opened.sum(axis=0), 1e-9)
-    lower = np.maximum(lower, upper)
-    after = Lips(lips.xs, upper, *(upper + shares * (lower - upper)), lower)
-    return Motion(lips, after, parting.jaw * float(added.max()))
+    return Motion(lips, Lips(lips.xs, upper, *(upper + shares * (lower - upper)), lower), jaw)
 
 
-def _closing(lips: Lips, share: float) -> Motion:
-    """The lips slide over teeth that stay where they are."""
-    gap, apart = lips.lower - lips.upper, max(lips.gap - _TEETH_APART_FROM, 0)
-    by_upper_lip = _UPPER_LIP_CLOSES * (1 - 0.7 * apart / max(lips.gap, 1e-6))
-    seam = smoothed(lips.upper + by_upper_lip * gap, 0.04).clip(lips.upper, lips.lower)
+def _closing(lips: Lips, share: float, unit: float) -> Motion:
+    """The lips slide over the teeth, which keep their size."""
+    apart = max(lips.gap - _TEETH_APART_FROM * unit, 0)
+    by_upper_lip = _UPPER_LIP_CLOSES * (1 - 0.5 * apart / max(lips.gap, 1e-6))
+    seam = smoothed(lips.upper + by_upper_lip * (lips.lower - lips.upper), 0.04).clip(lips.upper, lips.lower)
     upper, lower = lips.upper + share * (seam - lips.upper), lips.lower + share * (seam - lips.lower)
-    before = Lips(lips.xs, lips.upper, upper, lower, lips.lower)
-    jaw = -share * (0.2 * lips.gap + 0.7 * apart) * lips.width
-    return Motion(before, Lips(lips.xs, upper, upper, lower, lower), jaw)
+    corners = _drop_of_corners(-share * apart)
+    after = Lips(lips.xs, *(np.array([upper, upper, lower, lower]) + corners))
+    return Motion(
+        Lips(lips.xs, lips.upper, upper, lower, lips.lower), after, -share * (0.15 * lips.gap + 0.6 * apart)
+    )
+
+
+def _drop_of_corners(jaw: float) -> Floats:
+    return _CORNERS_FOLLOW_JAW * jaw * _ACROSS**2

@@ -1,4 +1,7 @@
-"""How far each edit parts or closes the lips. Lengths are in mouth widths."""
+"""How far each edit parts or closes the lips.
+
+Gaps are in widths of an average mouth on the same face, since a wide mouth has no longer teeth.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +11,7 @@ import numpy as np
 from hiedit.edit import Edit
 
 SLIGHTLY_OPEN = "mouth_slightly_open"
+UNIT_PER_EYE_SPAN = 0.58
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class _Habit:
     """The strength at which an open mouth is shut."""
 
 
-_SMILE = _Habit((0.125, 0.2, 0.3), parts_from=0.55, upper_lip=0.5, jaw=0.1, smiling=1)
+_SMILE = _Habit((0.125, 0.19, 0.28), parts_from=0.55, upper_lip=0.6, jaw=0.1, smiling=1)
 _SHUT = _Habit(closes_by=1)
 _STILL = _Habit()
 _HABITS = {
@@ -37,12 +41,12 @@ _HABITS = {
     "sad": (_SHUT, _STILL),
     "contemptuous": (_SHUT, _STILL),
     "angry": (_SHUT, _STILL),
-    "surprised": (_Habit((0.22, 0.33, 0.45), parts_from=0.15, upper_lip=0.15, jaw=0.7), _SHUT),
+    "surprised": (_Habit((0.2, 0.3, 0.42), parts_from=0.15, upper_lip=0.15, jaw=0.7), _SHUT),
     "fearful": (_Habit((0.12, 0.18, 0.3), parts_from=0.25, upper_lip=0.12, jaw=0.55), _SHUT),
     "disgusted": (_Habit((0.07, 0.11, 0.18), parts_from=0.35, upper_lip=0.9), _STILL),
     SLIGHTLY_OPEN: (_Habit((0.11, 0.16, 0.3), upper_lip=0.3, jaw=0.5), _SHUT),
 }
-_WIDEST_GAP = 0.48
+_WIDEST_GAP = 0.45
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,9 @@ class Parting:
 
 
 def parting_for(edits: Sequence[Edit]) -> Parting:
-    asked = [(_HABITS[one.name][one.strength < 0], abs(one.strength)) for one in edits if one.name in _HABITS]
+    asked = [
+        (_HABITS[one.name][int(one.strength < 0)], abs(one.strength)) for one in edits if one.name in _HABITS
+    ]
     gaps = [
         float(np.interp(strength, (habit.parts_from, 1, 1.5, 3), (0, *habit.gaps)))
         for habit, strength in asked
