@@ -24,7 +24,7 @@ class Part(IntEnum):
     """Of the face, with any beard."""
     NOSE = 2
     GLASSES = 3
-    """Frame and lenses, less the eyes and brows that show through."""
+    """Frame and lenses, less the eyes that show through."""
     EYES = 4
     BROWS = 5
     EARS = 6

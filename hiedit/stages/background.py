@@ -12,16 +12,10 @@ from hiedit.stages.subject import Subject
 
 _SLOWING = 1.0
 """Speed lost per distance from the head. The strip that a shrinking head bares is stretched e times."""
-_SLIDING_COST = 0.12
+_SLIDING_COST, _LEAST_FAVOUR, _FAINTEST_LINE = 0.08, 0.04, 0.02
 # In face widths.
-_VISIBLE_STEP, _SHORTEST_LINE, _CLEAR_OF_HEAD, _LINE_REACH, _SLIDING_DEPTH, _SOFTNESS = (
-    0.003,
-    0.05,
-    0.035,
-    0.03,
-    0.09,
-    0.004,
-)
+_VISIBLE_STEP, _SOFTNESS, _SLIDING_DEPTH = 0.003, 0.004, 0.09
+_SHORTEST_LINE, _CLEAR_OF_HEAD, _LINE_REACH = 0.05, 0.035, 0.03
 
 
 def with_still_background(subject: Subject, vectors: Floats) -> Floats:
@@ -31,10 +25,7 @@ def with_still_background(subject: Subject, vectors: Floats) -> Floats:
     if step == 0:
         return vectors
     if step > _VISIBLE_STEP * width:
-        along_edge, leaning = subject.remember(_sliding)
-        vectors = vectors - along_edge * (
-            vectors[..., :1] * leaning[..., :1] + vectors[..., 1:] * leaning[..., 1:]
-        )
+        vectors = _slid_along_lines(subject, vectors)
     # A head that grows keeps its pace over the background that it covers.
     halfway = pixel_centres(subject.grid.box) + vectors / 2
     swept = head | (cv2.remap(head.astype(np.float32), halfway, None, cv2.INTER_LINEAR) > 0.5)
@@ -50,25 +41,33 @@ def _head(subject: Subject) -> Region:
     return ~seen(subject, Part.BACKGROUND, Part.CLOTHES, above=0.6) | outline
 
 
-def _sliding(subject: Subject) -> tuple[Floats, Floats]:
-    """An edge that slides along itself looks the same, so the head's edge may take the way that lines run.
+def _slid_along_lines(subject: Subject, vectors: Floats) -> Floats:
+    """An edge that slides along itself looks the same, so the head's edge takes the way that lines run."""
+    reach = _LINE_REACH * subject.grid.face_width
+    (tx, ty, nearness), normals = subject.remember(_edge), subject.remember(_line_normals)
+    x, y = np.moveaxis(vectors, 2, 0).copy()
+    # Where lines of two directions meet the head, only one kind can stay straight: the one nearer to its way.
+    crossing = (normals[0] * x * x + 2 * normals[1] * x * y + normals[2] * y * y) / (x * x + y * y + 1e-12)
+    favour = (1 - crossing) ** 2 + _LEAST_FAVOUR
+    xx, xy, yy = (blurred(plane * favour, reach) for plane in normals)
+    lx, ly = xx * tx + xy * ty, xy * tx + yy * ty
+    # Least squares for the slide, which has a small cost of its own.
+    cost = _SLIDING_COST * (xx + yy + _FAINTEST_LINE / reach)
+    slide = nearness * (lx * x + ly * y) / (lx * tx + ly * ty + cost)
+    return np.dstack([x - slide * tx, y - slide * ty])
 
-    Gives that edge's direction t, and the vector l for which v − t (l · v) crosses the lines least.
-    """
+
+def _edge(subject: Subject) -> tuple[Floats, Floats, Floats]:
+    """The x and y of the direction of the head's edge, and a weight that fades into the head."""
     width, head = subject.grid.face_width, subject.remember(_head)
     depth = distance_to(~head)
     down, across = np.gradient(blurred(depth - distance_to(head), _LINE_REACH * width))
-    xx, xy, yy = _line_normals(subject, head)
-    # Not made unit: the direction fades where two edges meet.
-    tx, ty = -down, across
-    lx, ly = xx * tx + xy * ty, xy * tx + yy * ty
-    nearness = smoothstep(1 - depth / (_SLIDING_DEPTH * width))
-    share = nearness / (tx * lx + ty * ly + _SLIDING_COST)
-    return np.dstack([tx, ty]), np.dstack([lx * share, ly * share])
+    return -down, across, smoothstep(1 - depth / (_SLIDING_DEPTH * width))
 
 
-def _line_normals(subject: Subject, head: Region) -> list[Floats]:
-    """The planes xx, xy and yy of the mean outer product of the normals of straight lines nearby."""
+def _line_normals(subject: Subject) -> Floats:
+    """3 × height × width: on each straight line of the background, xx, xy and yy of its unit normal."""
+    head = subject.remember(_head)
     grid, width = subject.grid, subject.grid.face_width
     view = subject.pyramid.view(grid.grid_from_photo, max(head.shape))[grid.box.slices]
     grey = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)
@@ -87,7 +86,4 @@ def _line_normals(subject: Subject, head: Region) -> list[Floats]:
         ):
             y, x = (ends[1] - ends[0]) * (1, -1) / length
             cv2.line(drawn, cells[0], cells[1], (x * x, x * y, y * y))
-    xx, xy, yy = np.moveaxis(blurred(drawn, _LINE_REACH * width), 2, 0)
-    # One line at twice its reach still counts about in full.
-    weight = xx + yy + np.float32(0.02 / (_LINE_REACH * width))
-    return [xx / weight, xy / weight, yy / weight]
+    return np.moveaxis(drawn, 2, 0).copy()

@@ -8,8 +8,9 @@ import numpy as np
 from PIL import Image
 
 from hiedit.errors import InputError
-from hiedit.face.parts import VIEW_SIZE, Part, head_view
-from hiedit.imaging.geometry import Affine, Pixels
+from hiedit.face import mesh
+from hiedit.face.parts import VIEW_SIZE, Part, head_view, lens_hulls
+from hiedit.imaging.geometry import Affine, Floats, Pixels
 from hiedit.training.datasets import Dataset, Split, read_dataset
 from hiedit.training.faces import Faces
 from hiedit.training.prepare import Aligned, Framing, Track, align_all, gathered
@@ -51,7 +52,7 @@ def prepare_masks(folder: Path, track: Track) -> Faces:
     for aligned in found:
         path = dataset.paths[aligned.row]
         try:
-            masks.append(_in_view(read(path), path, aligned))
+            masks.append(_with_whole_frame(_in_view(read(path), path, aligned), aligned.mesh))
         except (OSError, IndexError, ValueError) as error:
             raise InputError(f"cannot read the mask of {path}: {error}") from error
     labels = np.array([_traits(*pair) for pair in zip(faces.crops, masks, strict=True)], np.float32)
@@ -87,6 +88,12 @@ def _in_view(mask: Pixels, picture: Path, aligned: Aligned) -> Pixels:
         photo_from_mask = Affine.zoom(opened.width / mask.shape[1], opened.height / mask.shape[0])
     matrix, size = (aligned.crop_from_photo @ photo_from_mask).matrix, (VIEW_SIZE, VIEW_SIZE)
     return cv2.warpAffine(mask, matrix, size, flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _with_whole_frame(mask: Pixels, points: Floats) -> Pixels:
+    """The set draws brows over the glasses that hide them."""
+    lenses = lens_hulls(mask == Part.GLASSES, points[mesh.NOSE_RIDGE[0], 0])
+    return np.where(lenses & (mask == Part.BROWS), np.uint8(Part.GLASSES), mask)
 
 
 def _traits(crop: Pixels, mask: Pixels) -> tuple[bool, float]:

@@ -37,6 +37,7 @@ class Parser(nn.Module):
         self.head = nn.Conv2d(_WIDTHS[0], _WIDTHS[0], 1)
 
     def logits(self, image: Tensor) -> Tensor:
+        """At half the image's size."""
         levels = [self.stem(image)]
         for down in self.down:
             levels.append(down(levels[-1]))
@@ -44,9 +45,8 @@ class Parser(nn.Module):
         for narrow, up in zip(self.narrow, self.up, strict=True):
             features = up(levels.pop() + functional.interpolate(narrow(features), scale_factor=2))
         # The head has spare channels, since convolutions are fastest on multiples of 16.
-        coarse = self.head(features)[:, : len(Part)].float().contiguous()
-        logits: Tensor = functional.interpolate(coarse, scale_factor=2, mode="bilinear")
+        logits: Tensor = self.head(features)[:, : len(Part)].float().contiguous()
         return logits
 
     def forward(self, image: Tensor) -> Tensor:
-        return self.logits(image).softmax(dim=1)
+        return functional.interpolate(self.logits(image), scale_factor=2, mode="bilinear").softmax(dim=1)

@@ -147,8 +147,7 @@ def draw_glasses(scene: Scene) -> None:
     glazed = torch.lerp(light, colour(light), tint * (1 + noise(light, 14)).clamp(0, 3))
     paint = (colour(light) * uniform(light, 0, 1) * (1 + 0.4 * noise(light, 30))).clamp(0, 1)
     light.copy_(torch.lerp(glazed, paint, (frame + 0.5).clamp(0, 1) * shown))
-    seen_through = (classes == Part.EYES) | (classes == Part.BROWS)
-    classes.masked_fill_((((lens > 0) & ~seen_through) | (frame > 0)) & (shown > 0), Part.GLASSES)
+    classes.masked_fill_((((lens > 0) & (classes != Part.EYES)) | (frame > 0)) & (shown > 0), Part.GLASSES)
 
 
 def _inside_box(x: Tensor, y: Tensor, half_width: Tensor, half_height: Tensor, roundness: Tensor) -> Tensor:

@@ -23,7 +23,8 @@ _VALIDATION_FACES = 250
 
 @dataclass(frozen=True)
 class ParserSettings(Settings):
-    steps: int = 20_000
+    steps: int = 8000
+    batch: int = 8
     rate: float = 5e-3
 
 
@@ -49,7 +50,9 @@ class ParserTrainer(Trainer):
         self._parser.train()
         with mixed_precision(self._device):
             logits = self._parser.logits(images.contiguous(memory_format=torch.channels_last))
-        loss = functional.cross_entropy(logits.float(), classes, self._class_weights, reduction="none").mean()
+        # Each output answers for four pixels.
+        fours = functional.pixel_unshuffle(classes[:, None], 2)
+        loss = -(logits.log_softmax(dim=1).gather(1, fours) * self._class_weights[fours]).mean()
         update(self.optimizers["parser"], loss, self._settings.rate * cosine_decay(progress))
         return {"cross_entropy": loss}
 
@@ -80,5 +83,5 @@ class ParserTrainer(Trainer):
         }
 
     def _classes(self, images: Tensor) -> Tensor:
-        classes: Tensor = self._parser.eval().logits(images).argmax(dim=1)
+        classes: Tensor = self._parser.eval()(images).argmax(dim=1)
         return classes
