@@ -10,7 +10,8 @@ from hiedit.errors import InputError
 from hiedit.training.batches import Batch, Batches
 from hiedit.training.datasets import EXPRESSIONS
 
-_CHUNK = 256
+_CHUNK = 64
+_MOST_VALIDATED = 1000
 
 
 def are_exclusive(names: Sequence[str]) -> bool:
@@ -69,6 +70,7 @@ class Labels:
     def balanced_accuracy(self, classify: Callable[[Batch], Tensor]) -> dict[str, float]:
         """On validation faces. For expressions, the share of each that is named."""
         rows = self._batches.validation_rows
+        rows = rows[:: len(rows) // _MOST_VALIDATED + 1]
         labels, logits = self._batches.labels[rows], self._logits(classify, rows)
         said = logits == logits.amax(dim=1, keepdim=True) if self.exclusive else logits > 0
         has, lacks = labels > 0.5, labels <= 0.5

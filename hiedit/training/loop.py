@@ -13,7 +13,7 @@ from hiedit.training.run import Position, Run
 from hiedit.training.trainer import Trainer
 
 _STEPS_PER_LOG = 50
-_SECONDS_PER_CHECKPOINT = 120
+_SECONDS_PER_CHECKPOINT = 300
 
 
 def torch_device(name: str) -> torch.device:
@@ -29,7 +29,7 @@ def train(run: Run, device: torch.device, show: Callable[[float], None]) -> None
     torch.backends.cudnn.benchmark = True
     trainer, settings = run.trainer(device), run.settings
     position = run.restore(trainer) if run.started else Position()
-    began, saved = time.monotonic() - position.seconds, position
+    began, saved, saved_at = time.monotonic() - position.seconds, position, time.monotonic()
     while (progress := _progress(run, settings.steps, position)) < 1:
         show(progress)
         # Seeding each step makes a resumed run take the same path as an unbroken one.
@@ -38,8 +38,9 @@ def train(run: Run, device: torch.device, show: Callable[[float], None]) -> None
         position = Position(position.step + 1, time.monotonic() - began)
         if position.step % _STEPS_PER_LOG == 1:
             _log(run, position, {name: float(value.detach()) for name, value in terms.items()})
-        if position.seconds - saved.seconds > _SECONDS_PER_CHECKPOINT:
-            _checkpoint(run, trainer, saved := position)
+        if time.monotonic() - saved_at > _SECONDS_PER_CHECKPOINT:
+            _checkpoint(run, trainer, position)
+            saved, saved_at = position, time.monotonic()
     if position is not saved:
         _checkpoint(run, trainer, position)
     show(1)
