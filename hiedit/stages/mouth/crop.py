@@ -13,7 +13,7 @@ SIZE = 128
 # falls on about the same pixels in every face. Mouths are flat, so rows are closer than columns.
 _WIDTH_PER_EYE_SPAN = 0.7
 _TALLER = 1.4
-_ANCHOR = np.array([(SIZE - 1) / 2, 40.0])
+ANCHOR = np.array([(SIZE - 1) / 2, 40.0])
 _BORDER = 2
 
 
@@ -28,11 +28,17 @@ def framing(points: Floats, opening: Floats | None = None) -> Affine:
     level = upright(points)
     lip = level(points[mesh.UPPER_LIP_INNER[5]])
     offsets = (level(points[list(mesh.INNER_MOUTH)] if opening is None else opening) - lip) * [1, _TALLER]
-    room = np.where(offsets < 0, _ANCHOR, SIZE - 1 - _ANCHOR) - _BORDER
+    room = np.where(offsets < 0, ANCHOR, SIZE - 1 - ANCHOR) - _BORDER
     eye_span = math.dist(*points[list(mesh.OUTER_EYE_CORNERS)])
     scale = 1 / max(_WIDTH_PER_EYE_SPAN * eye_span / SIZE, float((np.abs(offsets) / room).max()))
     stretch = Affine(np.array([[scale, 0, 0], [0, scale * _TALLER, 0]]))
-    return Affine.shift(*_ANCHOR) @ stretch @ Affine.shift(*-lip) @ level
+    return Affine.shift(*ANCHOR) @ stretch @ Affine.shift(*-lip) @ level
+
+
+def face_size(points: Floats) -> float:
+    """From a face's landmarks in its crop: 1, or less where the crop was widened."""
+    left, right = points[list(mesh.OUTER_EYE_CORNERS), 0]
+    return float(right - left) * _WIDTH_PER_EYE_SPAN / SIZE
 
 
 def mask_between(upper: Floats, lower: Floats) -> Floats:

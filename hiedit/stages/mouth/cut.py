@@ -90,7 +90,8 @@ class Cut:
         above = places[0] - ys
         outside = np.maximum(above, ys - places[3]).clip(min=0)
         spread = np.where(above > 0, spread_upper, spread_lower)
-        shift += (spread - shift) * smoothstep(outside / (_SPREAD_WITHIN * width))
+        within = max(_SPREAD_WITHIN * width, 4 * float(np.abs(moves[[0, 3]] - moves[4:]).max()))
+        shift += (spread - shift) * smoothstep(outside / within)
 
         rigid, reach = self._ease(above > 0)
         eased = smoothstep((outside - rigid) / reach)
@@ -117,8 +118,10 @@ class Cut:
         before, after, points = self.motion.before, self.motion.after, self.points
         middle = COLUMNS // 2
         top, bottom = points[[mesh.UPPER_LIP_OUTER[5], mesh.LOWER_LIP_OUTER[5]], 1]
-        rigid_upper = _RIGID_SHARE_OF_UPPER_LIP * max(before.upper[middle] - top, 0)
-        rigid_lower = _RIGID_SHARE_OF_LOWER_LIP * max(bottom - before.lower[middle], 0)
+        # Lips that a smile had drawn thin fill out again as they close.
+        firm = 1 if after.gap > before.gap else 0.25
+        rigid_upper = firm * _RIGID_SHARE_OF_UPPER_LIP * max(before.upper[middle] - top, 0)
+        rigid_lower = firm * _RIGID_SHARE_OF_LOWER_LIP * max(bottom - before.lower[middle], 0)
         falls, rises = (after.upper - before.upper).max(), (before.lower - after.lower).max()
         to_nose = after.upper[middle] - points[mesh.NOSE_BASE[4], 1] + 0.04 * after.width
         reach_upper = np.clip(to_nose - rigid_upper, max(0.12 * after.width, 2.2 * falls), 0.5 * after.width)

@@ -11,6 +11,7 @@ from hiedit.imaging.field import WarpField
 from hiedit.imaging.geometry import Affine, Box, Floats, pixel_centres
 from hiedit.stages.grid import smoothstep
 from hiedit.stages.mouth import crop
+from hiedit.stages.mouth.arch import Arch, measured_arch, usual_arch
 from hiedit.stages.mouth.cut import Cut
 from hiedit.stages.mouth.lips import mouth_view
 from hiedit.stages.mouth.poisson import membrane
@@ -21,6 +22,8 @@ _BEHIND_LIPS = 1.0
 """The network ends the teeth with a rim of lip, which the photo's own lips should hide."""
 _OVER_OWN_TEETH = 1.5
 
+_CLARITY = (0.9, 0.7)
+"""Of the lines between the teeth, and of their edge: the share of the training data that is less clear."""
 _LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 _COLOURFUL = 0.004
 
@@ -29,6 +32,7 @@ _COLOURFUL = 0.004
 class Painting:
     colours: Floats
     """The crop, from 0 to 1."""
+    arch: Arch
     crop_from_grid: Affine
     believable: bool
     """Whether the discriminator prefers it to the unfilled mouth."""
@@ -49,14 +53,18 @@ def paint(subject: Subject, cut: Cut, fields: Sequence[WarpField], smiling: floa
     kept = crop.mask_between(upper, tear_top - overlap) + crop.mask_between(tear_bottom + overlap, lower)
 
     unfilled = _warped_crop(subject, fields, crop_from_grid)
-    asked = {"mask": mask[None, None], "smiling": np.array([[smiling]])}
+    arch = usual_arch(upper, lower, crop.face_size(crop_from_grid(points)), smiling)
+    if lips.shows_teeth:
+        own = measured_arch(unfilled, kept)
+        arch = Arch(own.borders, np.maximum(own.edge, arch.edge))
+    asked = {"mask": mask[None, None], "arch": arch.rows()[None], "labels": np.array([[smiling, *_CLARITY]])}
     inpainter, judge = map(subject.models.network, ("mouth_inpainter", "mouth_discriminator"))
     ((planes,),) = inpainter.run(image=_planes(unfilled), kept=kept[None, None], **asked)
     painted = np.ascontiguousarray((planes.transpose(1, 2, 0) + 1) / 2).clip(0, 1)
     painted = _in_tones_of(unfilled, _blended(painted, unfilled, mask, kept))
     filled = unfilled + (painted - unfilled) * np.maximum(gap, mask - kept)[..., None]
     before, after = (judge.run(image=_planes(one), **asked)[0].item() for one in (unfilled, filled))
-    return Painting(painted, crop_from_grid, after >= before)
+    return Painting(painted, arch, crop_from_grid, after >= before)
 
 
 def _planes(colours: Floats) -> Floats:

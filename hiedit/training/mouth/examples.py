@@ -8,11 +8,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from hiedit.face import mesh
+from hiedit.stages.mouth.arch import measured_arch
 from hiedit.stages.mouth.crop import SIZE, mask_between
 from hiedit.training.augment import uniform
 from hiedit.training.batches import Batches
 from hiedit.training.faces import Faces
-from hiedit.training.mouth.networks import fine_detail
 
 _SHARE_WITH_OWN_TEETH = 0.25
 _TURNED = 0.15
@@ -22,14 +22,12 @@ _HEIGHT_BANDS = (12.0, 20.0, 30.0, 40.0, 52.0)
 
 @dataclass(frozen=True)
 class Examples:
-    plain: Tensor
-    """As photographed."""
     real: Tensor
-    """In another light."""
     given: Tensor
     """`real`, with lips such as a closed mouth has."""
     mask: Tensor
     kept: Tensor
+    arch: Tensor
     labels: Tensor
 
 
@@ -39,29 +37,37 @@ class Mouths:
         upper, lower = (faces.meshes[:, lip, :2] for lip in (mesh.UPPER_LIP_INNER, mesh.LOWER_LIP_INNER))
         masks = np.array([mask_between(*lips) for lips in zip(upper, lower, strict=True)])
         self.masks = torch.from_numpy(masks)[:, None].to(device)
-        self.heights = self.masks.sum(dim=2).amax(dim=(1, 2))
-        everyone = torch.arange(len(masks), device=device).split(256)
-        clarity = torch.cat([_clarity(self.batches.at(rows).images, self.masks[rows]) for rows in everyone])
-        ranks = clarity.argsort().argsort() / len(masks)
-        self.labels = torch.stack([self.batches.labels[:, 0].nan_to_num(0.5), ranks], dim=1)
+        heights = self.masks.sum(dim=2).amax(dim=(1, 2))
+        arches = [
+            measured_arch(crop / np.float32(255), mask) for crop, mask in zip(faces.crops, masks, strict=True)
+        ]
+        self.arches = torch.from_numpy(np.array([arch.rows() for arch in arches])).to(device)
+        strengths = torch.tensor([(arch.line_strength, arch.edge_strength) for arch in arches], device=device)
+        ranks = strengths.argsort(dim=0).argsort(dim=0) / len(masks)
+        self.labels = torch.cat([self.batches.labels[:, :1].nan_to_num(0.5), ranks], dim=1)
         # Thin gaps and dropped jaws are rare in portraits, but editing asks for them.
-        bands = torch.bucketize(self.heights, torch.tensor(_HEIGHT_BANDS, device=device))
+        bands = torch.bucketize(heights, torch.tensor(_HEIGHT_BANDS, device=device))
         left, right = (self.batches.points[:, corner, 0] - (SIZE - 1) / 2 for corner in mesh.MOUTH_CORNERS)
         frontal = 1 / (1 + ((left + right) / (right - left) / _TURNED) ** 2)
-        weights = bands.bincount()[bands] ** -0.4 * ((0.2 + ranks) * (0.3 + frontal)) ** focus
+        weights = (
+            bands.bincount()[bands] ** -0.4
+            * ((0.1 + ranks[:, 0]) * (0.6 + ranks[:, 1]) * (0.5 + frontal)) ** focus
+        )
         self._weights = weights[self.batches.training_rows]
 
     def at(self, rows: Tensor) -> Examples:
         image, mask = self.batches.at(rows).images, self.masks[rows]
-        return Examples(image, image, image, mask, torch.zeros_like(mask), self.labels[rows])
+        return Examples(image, image, mask, torch.zeros_like(mask), self.arches[rows], self.labels[rows])
 
     def random(self, size: int) -> Examples:
         rows = self.batches.training_rows[torch.multinomial(self._weights, size, replacement=True)]
         both = torch.cat([self.batches.at(rows).images, self.masks[rows]], dim=1)
-        plain, mask = torch.where(uniform(both, 0, 1) < 0.5, both.flip(3), both).split([3, 1], dim=1)
+        mirrored, arch = uniform(both, 0, 1) < 0.5, self.arches[rows]
+        plain, mask = torch.where(mirrored, both.flip(3), both).split([3, 1], dim=1)
+        arch = torch.where(mirrored[..., 0], torch.cat([-arch[:, :1], arch[:, 1:]], dim=1).flip(2), arch)
         real, kept = _in_another_light(plain), _own_teeth(mask)
         given = torch.lerp(_with_closed_lips(real, mask), real, kept)
-        return Examples(plain, real, given, mask, kept, self.labels[rows])
+        return Examples(real, given, mask, kept, arch, self.labels[rows])
 
 
 def unfilled(examples: Examples) -> Tensor:
@@ -70,15 +76,6 @@ def unfilled(examples: Examples) -> Tensor:
     colour = ((examples.real + 1) * rim).sum(dim=2, keepdim=True) / (rim.sum(dim=2, keepdim=True) + 1e-3)
     streaks = colour * uniform(colour, 0.1, 1) - 1
     return examples.real + (streaks - examples.real) * examples.mask * (1 - examples.kept)
-
-
-def _clarity(images: Tensor, masks: Tensor) -> Tensor:
-    """The strength of upright lines across the bright part of the mouth."""
-    grey = (images.mean(dim=1, keepdim=True) + 1) / 2
-    inner = 1 - functional.max_pool2d(1 - masks, 3, 1, 1)
-    lines = functional.avg_pool2d(fine_detail(images).diff(dim=3, prepend=grey[..., :1]), (5, 1), 1, (2, 0))
-    weights = inner * grey**4
-    return (lines.abs() * weights).sum(dim=(1, 2, 3)) / ((grey * weights).sum(dim=(1, 2, 3)) + 1e-3)
 
 
 def _in_another_light(images: Tensor) -> Tensor:
