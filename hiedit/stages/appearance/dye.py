@@ -15,8 +15,8 @@ from hiedit.imaging.toning import luma, tripled
 from hiedit.stages.appearance.recipe import FLOOR
 
 # Beyond these, noise and JPEG blocks come up out of dark hair, or its strands flatten.
-_CONTRAST = (0.7, 1.45)
-_MOST_LIFT, _MOST_DROP = 2.4, 2.8
+_CONTRAST = (0.75, 1.4)
+_MOST_LIFT, _MOST_DROP = 2.1, 2.8
 # Of the colour that differs from strand to strand: what shows through the dye.
 _STREAKS = 0.45
 
@@ -61,21 +61,18 @@ class Dye:
     after: Shade
     strength: float
 
-    def applied(self, pixels: Floats) -> Floats:
+    def applied(self, pixels: Floats, bleachable: Floats) -> Floats:
+        """`bleachable` is the share of any lightening that each pixel takes. All take the new tint."""
         before, after = self.before, self.after
         values = logits(pixels)
         tones = luma(values)
         deviations = (tones - before.level) / before.contrast
         # Gray cannot get grayer: past 1 only the level goes on.
         cover = min(self.strength, 1)
-        lift = np.clip(after.level - before.level, -_MOST_DROP, _MOST_LIFT) * (
-            cover + (self.strength - cover) * 0.35
-        )
-        stretch = np.clip(after.contrast / before.contrast, *_CONTRAST) - 1
-        streaks = values - tripled(tones) - before.tints(deviations)
-        tinted = (
-            tripled(tones + float(stretch) * (tones - before.level))
-            + after.tints(deviations)
-            + _STREAKS * streaks
-        )
-        return _colours(values + cover * (tinted - values) + float(lift))
+        lift = float(np.clip(after.level - before.level, -_MOST_DROP, _MOST_LIFT))
+        stretch = float(np.clip(after.contrast / before.contrast, *_CONTRAST)) - 1
+        rise = lift * (cover + (self.strength - cover) * 0.35) + cover * stretch * (tones - before.level)
+        rise = np.minimum(rise, rise * bleachable)
+        tints = values - tripled(tones)
+        retinted = after.tints(deviations) + _STREAKS * (tints - before.tints(deviations))
+        return _colours(values + cover * (retinted - tints) + tripled(rise))

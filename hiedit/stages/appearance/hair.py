@@ -9,7 +9,7 @@ from hiedit.edit import Edit
 from hiedit.face.alignment import CROP_SIZE
 from hiedit.imaging.geometry import Box, Floats
 from hiedit.imaging.matting import blurred, matte, ramp
-from hiedit.imaging.toning import fitted_slope, tripled
+from hiedit.imaging.toning import fitted_slope, luma, tripled
 from hiedit.photo import Photo
 from hiedit.stages.appearance.canvas import Canvas
 from hiedit.stages.appearance.dye import Dye, Shade
@@ -20,7 +20,8 @@ from hiedit.stages.subject import Subject
 
 _CANVAS_PIXELS = 720 * 720
 # In pixels of the parser's view: how far strands reach past its mask, and how deep skin shows into it.
-_STRAYS, _HAIRLINE = 6, 7
+_STRAYS, _HAIRLINE, _ROOTS = 6, 7, 8
+_SHADOW = (-0.015, 0.09)
 _LEAST_HAIR = 60
 _PROBE = 0.02
 
@@ -37,20 +38,32 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     if not box.area:
         return photo
     canvas = Canvas.over(photo, box, _CANVAS_PIXELS)
-    mask, share, hairline = (
-        canvas.drawn(plane, hair.view_from_photo) for plane in (hair.mask, hair.share, _hairline(hair))
+    mask, share, depth = (
+        canvas.drawn(plane, hair.view_from_photo) for plane in (hair.mask, hair.share, _depth_from_skin(hair))
     )
-    strands = matte(canvas.pixels, mask, canvas.cell(hair.view_from_photo), hairline)
-    cover, dye = tripled(strands.alpha * share), _dye(subject, hair, edits)
-    dyed = dye.applied(strands.foreground)
-    change = cover * (dyed - strands.foreground)
-    response = (dye.applied(strands.foreground + np.float32(_PROBE)) - dyed) / np.float32(_PROBE) - 1
+    cell, hairline = canvas.cell(hair.view_from_photo), ramp(depth, _HAIRLINE, 0)
+    strands = matte(canvas.pixels, mask, cell, hairline)
+    # Shaded skin can have the colour of hair, but it is smooth.
+    stranded = 1 - ramp(hairline, 0, 0.6) * (1 - _texture(canvas.pixels, mask, cell))
+    cover, dye = tripled(strands.alpha * share * stranded), _dye(subject, hair, edits)
+    # Roots stay darker, as they do, and black shadow holds no strands: lifted, it would be flat paint.
+    lit = ramp(blurred(luma(strands.foreground), 1.5 * cell), *_SHADOW)
+    bleachable = ramp(depth, -1, _ROOTS) * np.sqrt(lit)
+    dyed, brighter = (dye.applied(strands.foreground + np.float32(step), bleachable) for step in (0, _PROBE))
+    change, response = cover * (dyed - strands.foreground), (brighter - dyed) / np.float32(_PROBE) - 1
     return canvas.lifted(photo, change, fitted_slope(canvas.pixels, change, cover * response))
 
 
-def _hairline(hair: OwnHair) -> Floats:
+def _depth_from_skin(hair: OwnHair) -> Floats:
     distance = cv2.distanceTransform((hair.skin < 0.5).view(np.uint8), cv2.DIST_L2, 5)
-    return blurred(ramp(np.asarray(distance, np.float32), _HAIRLINE, 0), 1)
+    return blurred(np.asarray(distance, np.float32).clip(max=2 * _ROOTS), 1)
+
+
+def _texture(pixels: Floats, mask: Floats, cell: float) -> Floats:
+    """From 0 where the picture is smooth to 1 where it has about as much fine detail as the hair."""
+    tone = np.log(luma(pixels) + np.float32(FLOOR))
+    energy = blurred(np.abs(tone - blurred(tone, max(0.3 * cell, 0.7))), 0.8 * cell)
+    return ramp(energy / (np.average(energy, weights=mask + 1e-9) + np.float32(1e-6)), 0.15, 0.6)
 
 
 def _dye(subject: Subject, hair: OwnHair, edits: Sequence[Edit]) -> Dye:

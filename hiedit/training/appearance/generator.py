@@ -7,13 +7,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hiedit.face.alignment import CROP_SIZE
 from hiedit.stages.appearance.regions import colours_face, colours_hair, colours_lips
 from hiedit.training.appearance.recipes import blurred, logarithm, weighted_mean
 from hiedit.training.appearance.settings import AppearanceSettings
-from hiedit.training.appearance.wavelets import split
-from hiedit.training.trainer import mixed_precision
+from hiedit.training.appearance.wavelets import split, unpooled
+from hiedit.training.trainer import channels_last, mixed_precision
 
 _STYLE = 64
+_TEMPLATE_SIDE, _TEMPLATE_PACE = 32, 6
 # Rows of the aligned crop between which a fringe may no longer lie over the face.
 _FRINGE_ENDS = (28, 38)
 
@@ -24,8 +26,9 @@ def _layer(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(convolution, nn.LeakyReLU(0.2))
 
 
-def _resized(planes: Tensor, like: Tensor) -> Tensor:
-    return functional.interpolate(planes, like.shape[-2:], mode="bilinear").to(like.dtype)
+def _by_sign(change: Tensor) -> Tensor:
+    """Taking an attribute away is not the mirror image of adding it, so each sign has its own weights."""
+    return torch.cat([change, -change], dim=1).relu()
 
 
 class AdaINBlock(nn.Module):
@@ -57,18 +60,17 @@ class WaveletNetwork(nn.Module):
 
     def forward(self, planes: Tensor, change: Tensor) -> tuple[list[Tensor], Tensor]:
         """The decoder's features from coarse to fine, and the code of the change."""
-        features, skips = self.stem(planes.contiguous(memory_format=torch.channels_last)), []
+        features, skips = self.stem(channels_last(planes)), []
         for encoder in self.encoders:
             low, high = split(features)
             features = encoder(low)
             skips.append(high)
-        # Taking an attribute away is not the mirror image of adding it, so each sign has its own weights.
-        style = self.style(torch.cat([change, -change], dim=1).relu())
+        style = self.style(_by_sign(change))
         for block in self.blocks:
             features = block(features, style)
         levels = [features]
         for narrower, decoder, high in reversed(list(zip(self.narrowers, self.decoders, skips, strict=True))):
-            levels.append(decoder(_resized(narrower(levels[-1]), high) + high))
+            levels.append(decoder(unpooled(narrower(levels[-1])) + high))
         return levels, style
 
 
@@ -82,9 +84,11 @@ class Generator(nn.Module):
         widths = [settings.width * factor for factor in (1, 2, 4, 6)]
         self.paints = settings.paints
         self.body = WaveletNetwork(8, len(names), widths, settings.blocks)
-        self.fine = nn.Conv2d(widths[0], 8, 3, padding=1)
+        self.fine = nn.Conv2d(widths[0], 3 if self.paints else 2, 3, padding=1)
         self.smooth = nn.Conv2d(widths[2], 8, 3, padding=1)
         self.overall = nn.Linear(widths[3] + _STYLE, 10)
+        # Faces are aligned, so much of an edit is the same on all of them, and that part is learned first.
+        self.templates = nn.Parameter(torch.zeros(2 * len(names), 8 * _TEMPLATE_SIDE**2))
         for head in (self.fine, self.smooth, self.overall):
             head.weight.data *= 0.05
         reach = [[colours_face(name), colours_lips(name), colours_hair(name)] for name in names]
@@ -110,20 +114,27 @@ class Generator(nn.Module):
             )
         fine, smooth, overall = (head.float() for head in heads)
         if self.paints:
-            gain = logarithm(torch.tanh(fine[:, :3])) - logs
+            gain = logarithm(torch.tanh(fine)) - logs
             return torch.cat([gain, torch.zeros_like(gain[:, :2]), gain], dim=1)
         on_face, on_lips, on_hair = (
             (direction.abs() @ self.reach).clamp(max=1)[..., None, None].chunk(3, dim=1)
         )
-        shade, hairiness = blurred(fine[:, :2], 0.6).chunk(2, dim=1)
-        smooth, (lip_colour, dye) = _resized(smooth, image), overall[..., None, None].tensor_split([3], dim=1)
+        template = (_by_sign(direction) @ self.templates).unflatten(1, (8, _TEMPLATE_SIDE, _TEMPLATE_SIDE))
+        smooth = smooth.contiguous() + _TEMPLATE_PACE / 2 * (template + template.flip(3))
+        shading, tint, detail, gloss, hairiness = smooth.tensor_split([1, 4, 6, 7], dim=1)
+        lip_colour, dye = overall[..., None, None].tensor_split([3], dim=1)
+        lines, strands = blurred(fine, 0.6).chunk(2, dim=1)
         inside = (2 * blurred(face, 2.5) - 1).relu() * on_face
-        skin = 0.8 * torch.tanh(0.3 * (shade + smooth[:, :1] + 0.3 * smooth[:, 1:4]))
-        detail = 0.9 * torch.tanh(smooth[:, 4:6])
-        lips = 0.9 * torch.tanh(0.3 * lip_colour + 0.1 * smooth[:, 6:7]) * on_lips
-        hair = torch.sigmoid(2 * (hairiness + smooth[:, 7:])) * _may_be_hair(face) * on_hair
+        skin = 0.8 * torch.tanh(0.3 * (lines + _enlarged(shading))) + _enlarged(0.3 * torch.tanh(0.25 * tint))
+        detail = _enlarged(0.9 * torch.tanh(detail))
+        lips = _enlarged(0.9 * torch.tanh(0.3 * lip_colour + 0.1 * gloss) * on_lips)
+        hair = torch.sigmoid(2 * (strands + _enlarged(hairiness))) * _may_be_hair(face) * on_hair
         gain = skin * inside + _dyed(logs, dye) * hair
         return torch.cat([gain, detail * inside, lips], dim=1) * strength[..., None, None]
+
+
+def _enlarged(planes: Tensor) -> Tensor:
+    return blurred(planes, 0.7, CROP_SIZE // _TEMPLATE_SIDE)
 
 
 def _may_be_hair(face: Tensor) -> Tensor:

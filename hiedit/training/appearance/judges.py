@@ -2,14 +2,13 @@
 
 from itertools import pairwise
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parametrize
 from torch.nn.utils.parametrizations import spectral_norm
 
 from hiedit.training.appearance.wavelets import high_bands
-from hiedit.training.trainer import mixed_precision
+from hiedit.training.trainer import channels_last, mixed_precision
 
 # High frequencies are faint, and spectral normalisation keeps a critic from amplifying them itself.
 _BAND_GAIN = 4
@@ -18,21 +17,21 @@ _BAND_GAIN = 4
 class Classifier(nn.Module):
     def __init__(self, label_count: int, width: int) -> None:
         super().__init__()
-        widths = [3, *(width * factor for factor in (2, 3, 3, 5, 5, 8, 8))]
+        widths = [3, *(width * factor for factor in (2, 4, 4, 8, 8, 12, 12))]
         layers: list[nn.Module] = []
         for (inputs, outputs), stride in zip(pairwise(widths), (2, 2, 1, 2, 1, 2, 1), strict=True):
             layers += [
                 nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False),
                 nn.BatchNorm2d(outputs),
-                nn.SiLU(),
+                nn.ReLU(),
             ]
         self.features = nn.Sequential(*layers)
-        self.labels = nn.Sequential(nn.Linear(widths[-1], 256), nn.SiLU(), nn.Linear(256, label_count))
+        self.labels = nn.Sequential(nn.Linear(widths[-1], 256), nn.ReLU(), nn.Linear(256, label_count))
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """The logits, and the features at unit length."""
         with mixed_precision(images.device):
-            features = self.features(images.contiguous(memory_format=torch.channels_last)).mean((2, 3))
+            features = self.features(channels_last(images)).mean((2, 3))
         return self.labels(features.float()), functional.normalize(features.float())
 
 
@@ -54,7 +53,7 @@ class Critics(nn.Module):
     def forward(self, images: Tensor, goals: Tensor) -> tuple[Tensor, Tensor]:
         """`goals` says what each image should show: twice a label's column, plus one for having it."""
         planes = (2 * images, _BAND_GAIN * high_bands(images))
-        whole, bands = (plane.contiguous(memory_format=torch.channels_last) for plane in planes)
+        whole, bands = (channels_last(plane) for plane in planes)
         with parametrize.cached():
             # Reading a weight runs its power iteration, which needs full precision.
             _ = [layer.weight for layer in self.modules() if isinstance(layer, nn.Conv2d)]

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from hiedit.stages.appearance.recipe import DETAIL, GAIN, LIP_GAIN
-from hiedit.training.appearance.recipes import weighted_mean
+from hiedit.training.appearance.recipes import blurred, weighted_mean
 from hiedit.training.trainer import Terms
 
 # In logits: how much further a face that already has the attribute must go.
@@ -36,7 +36,7 @@ def restraint(recipe: Tensor, gain: Tensor, regions: Tensor) -> Terms:
     skin = (face - lips - openings).relu()
     colour = recipe[:, GAIN] - recipe[:, GAIN].mean(dim=1, keepdim=True)
     shade = recipe[:, GAIN].mean(dim=1, keepdim=True)
-    roughness = (shade - functional.avg_pool2d(shade, 3, 1, 1)).square()
+    roughness = (shade - blurred(shade, 0.9)).square()
     return {
         "size": 12 * weighted_mean(shade.square(), face).mean() + 0.3 * shade.square().mean(),
         "blotches": 250 * weighted_mean(colour.square(), face).mean(),

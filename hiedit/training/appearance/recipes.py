@@ -1,21 +1,19 @@
 """Applies a recipe to a crop, as `hiedit.stages.appearance` applies it to the photo."""
 
-import math
-
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from hiedit.stages.appearance.recipe import BAND_SIGMAS, DETAIL, FLOOR, GAIN, LIP_GAIN
 
 
-def blurred(planes: Tensor, sigma: float) -> Tensor:
-    reach, channels = math.ceil(2.5 * sigma), planes.shape[1]
-    taps = torch.arange(-reach, reach + 1, device=planes.device, dtype=torch.float32)
-    kernel = torch.softmax(-0.5 * (taps / sigma) ** 2, dim=0).repeat(channels, 1, 1, 1)
-    padded = functional.pad(planes.contiguous(), (reach,) * 4, mode="replicate")
-    across = functional.conv2d(padded, kernel, groups=channels)
-    return functional.conv2d(across, kernel.transpose(2, 3), groups=channels)
+def blurred(planes: Tensor, sigma: float, zoom: int = 1) -> Tensor:
+    """Of square planes. On a CPU, two matrix products are far quicker than convolving or resizing them."""
+    side, device = planes.shape[-1], planes.device
+    places = (torch.arange(side * zoom, device=device) + 0.5) / zoom - 0.5
+    distances = (places[:, None] - torch.arange(side, device=device)) / sigma
+    taps = torch.exp(-0.5 * distances.clamp(-4, 4) ** 2) * (distances.abs() < 4)
+    taps = taps / taps.sum(dim=1, keepdim=True)
+    return taps @ (planes.contiguous() @ taps.T)
 
 
 def logarithm(images: Tensor) -> Tensor:

@@ -23,20 +23,20 @@ MEANINGS = {
 
 @dataclass(frozen=True)
 class AppearanceSettings(Settings):
-    steps: int = 6000
-    batch: int = 48
-    width: int = 24
+    steps: int = 8000
+    batch: int = 12
+    width: int = 8
     """Channels of the generator's first layer. The other networks scale with it."""
     blocks: int = 3
     paints: bool = False
     """The generator draws the whole picture, as in the paper, and not a bounded colour transform."""
     withheld: str = "eyeglasses,male,mustache,no_beard,mouth_slightly_open,smiling,arched_eyebrows"
     """Labels that are learned but not exported."""
-    focus: float = 4.0
+    focus: float = 6.0
     """How much more often an exported edit of the face is practised than any other."""
-    classifier_share: float = 0.15
+    classifier_share: float = 0.36
     """The part of the run that trains the classifier, which is frozen from then on."""
-    generator_rate: float = 6e-4
+    generator_rate: float = 1e-3
     critic_rate: float = 1e-3
     classification: float = 1.0
     margin: float = 1.0
@@ -46,7 +46,7 @@ class AppearanceSettings(Settings):
     image_adversarial: float = 0.5
     detail_adversarial: float = 0.25
     other_labels: float = 1.0
-    restraint: float = 1.0
+    restraint: float = 0.6
     """The weight of the penalties on large, blotchy or rough changes of the skin."""
 
 

@@ -18,12 +18,11 @@ from hiedit.training.appearance.judges import Classifier, Critics
 from hiedit.training.appearance.recipes import gained, log_gain
 from hiedit.training.appearance.settings import MEANINGS, AppearanceSettings
 from hiedit.training.appearance.tasks import Task, Tasks
-from hiedit.training.augment import jittered_positions, relit, uniform
+from hiedit.training.augment import uniform
 from hiedit.training.batches import Batch, Batches
 from hiedit.training.faces import Faces
 from hiedit.training.sheets import sheet_of
 from hiedit.training.trainer import Export, Terms, Trainer, cosine_decay, follow, update
-from hiedit.training.warping import sample
 
 _CLASSIFIER_RATE = 3e-3
 _CLASSIFIER_BATCHES = 4
@@ -63,7 +62,9 @@ class AppearanceTrainer(Trainer):
         pace = cosine_decay((progress - share) / (1 - share))
         task = self._tasks.draw(self.settings.batch)
         exposure = _exposure(task.source.images)
-        images, real = ((batch.images + 1) * exposure - 1 for batch in (task.source, task.example))
+        images, real = (
+            (batch.images.contiguous() + 1) * exposure - 1 for batch in (task.source, task.example)
+        )
         terms, edited = self._generator_terms(task, images)
         update(
             self.optimizers["generator"],
@@ -79,7 +80,7 @@ class AppearanceTrainer(Trainer):
     def _teach_classifier(self, pace: float) -> Terms:
         self.classifier.train()
         batch = self.batches.random(self.settings.batch * _CLASSIFIER_BATCHES, self._labelled)
-        logits, _ = self.classifier(_disturbed(batch.images))
+        logits, _ = self.classifier(_disturbed(batch.images.contiguous()))
         labels = batch.labels.nan_to_num()
         balance = (labels / self._prevalence + (1 - labels) / (1 - self._prevalence)) / 2
         loss = functional.binary_cross_entropy_with_logits(logits, labels, balance * batch.labels.isfinite())
@@ -107,7 +108,7 @@ class AppearanceTrainer(Trainer):
         gain = log_gain(images, masks, recipe)
         edited = gained(images, gain)
         # The cycle and the other strength are the dearest terms, so a part of the batch stands for all.
-        few = slice(max(len(images) // 3, 1))
+        few = slice(max(len(images) // 6, 1))
         alpha = uniform(images[few], 0, 2)
         if settings.paints:
             scaled = _edit(self.generator, images[few], masks[few], task.change[few] * alpha[..., 0, 0])
@@ -146,7 +147,7 @@ class AppearanceTrainer(Trainer):
     def validate(self) -> dict[str, float]:
         """Flip rates here are by the classifier that guides training, so they flatter it."""
         self.classifier.eval()
-        batch = self.batches.held_out(4 * self.settings.batch)
+        batch = self.batches.held_out(2 * self.settings.batch)
         images, masks = batch.images, _regions(batch)
         guessed = (self.classifier(images)[0] > 0).float()
         labels = torch.where(batch.labels.isnan(), guessed, batch.labels.round())
@@ -168,7 +169,7 @@ class AppearanceTrainer(Trainer):
         columns = torch.eye(len(self.names))[[self.names.index(name) for name in self.offered]]
         inputs = {
             "image": batch.images.contiguous(),
-            "regions": _regions(batch).contiguous(),
+            "regions": _regions(batch),
             "change": torch.eye(len(self.offered))[:1],
         }
         edits = {name: MEANINGS.get(name, f"More {name.replace('_', ' ')}") for name in self.offered}
@@ -193,7 +194,7 @@ class _Offered(nn.Module):
 
 
 def _regions(batch: Batch) -> Tensor:
-    return batch.masks.permute(0, 3, 1, 2) / 255
+    return batch.masks.permute(0, 3, 1, 2).contiguous() / 255
 
 
 def _edit(generator: Generator, images: Tensor, masks: Tensor, change: Tensor) -> Tensor:
@@ -207,5 +208,7 @@ def _exposure(like: Tensor) -> Tensor:
 
 def _disturbed(images: Tensor) -> Tensor:
     """Shifts and noise, so that no faint pattern can sway the classifier."""
-    moved = sample(images, jittered_positions(images))
-    return torch.lerp(moved, relit(moved), 0.5) + torch.randn_like(moved) * uniform(moved, 0, 0.08)
+    x, y, mirrored = (*torch.randint(-3, 4, (2,)).tolist(), torch.rand(()) < 0.5)
+    moved = (images.flip(3) if mirrored else images).roll((y, x), (2, 3))
+    gain = uniform(images, 0.8, 1.1) * uniform(images, 0.96, 1.04, channels=3)
+    return (moved + 1) * gain - 1 + torch.randn_like(images[:1]) * uniform(images, 0, 0.08)

@@ -17,4 +17,8 @@ def split(features: Tensor) -> tuple[Tensor, Tensor]:
     The transform is orthogonal, so unpooling LH, HL and HH gives just what the block means leave over.
     """
     low = functional.avg_pool2d(features, 2)
-    return low, features - functional.interpolate(low, scale_factor=2.0).to(features.dtype)
+    return low, features - unpooled(low)
+
+
+def unpooled(low: Tensor) -> Tensor:
+    return functional.interpolate(low, scale_factor=2.0).to(low.dtype)
