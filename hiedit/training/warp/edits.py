@@ -24,6 +24,8 @@ class Prior:
     """In crop pixels from the landmarks that move. Nothing moves further out."""
     holds: tuple[int, ...] = ()
     measures: tuple[Measure, ...] = ()
+    trust: float = 3.0
+    """How firmly the teacher is followed. Landmarks show a smile well, and a nose hardly at all."""
 
 
 _EYES, _BROWS = mesh.EYES[0] + mesh.EYES[1], mesh.BROWS[0] + mesh.BROWS[1]
@@ -49,6 +51,7 @@ _PRIORS = {
         moves=mesh.OUTER_MOUTH + _CHEEKS,
         reach=22,
         holds=_BROWS,
+        trust=10,
         measures=_SMILE,
     ),
     "big_nose": Prior(
@@ -56,6 +59,7 @@ _PRIORS = {
         moves=_NOSE,
         reach=19,
         holds=_BESIDE_NOSE,
+        trust=0.7,
         measures=(Measure(_NOSE_WIDTH, 0.09, 0.17),),
     ),
     "pointy_nose": Prior(
@@ -63,6 +67,7 @@ _PRIORS = {
         moves=_NOSE,
         reach=19,
         holds=_BESIDE_NOSE,
+        trust=0.7,
         measures=(Measure(_TIP_WIDTH, -0.1, -0.22), Measure(_NOSE_WIDTH, -0.01, -0.1)),
     ),
     "arched_eyebrows": Prior(
@@ -70,18 +75,24 @@ _PRIORS = {
         moves=_BROWS,
         reach=18,
         holds=mesh.LOWER_LIDS[0] + mesh.LOWER_LIDS[1],
-        measures=(Measure(_BROW_HEIGHT, 0.07, 0.16), Measure(_EYE_OPENING, -0.03, 0.06)),
+        measures=(
+            Measure(_BROW_HEIGHT, 0.07, 0.16),
+            Measure(_INNER_BROW_HEIGHT, 0, 0.08),
+            Measure(_EYE_OPENING, -0.03, 0.06),
+        ),
     ),
     "narrow_eyes": Prior(
         "lids drawn together; the reverse opens the eyes",
         moves=_EYES,
         reach=14,
         holds=mesh.NOSE_RIDGE,
+        trust=1.5,
         measures=(Measure(_EYE_OPENING, -0.15, -0.28),),
     ),
     "neutral": Prior("relaxes whatever expression the face has; the reverse heightens it"),
     "happy": Prior(
         "a smile that reaches the eyes",
+        trust=10,
         measures=_SMILE,
     ),
     "sad": Prior(

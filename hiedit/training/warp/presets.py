@@ -7,12 +7,12 @@ from hiedit.training.trainer import Settings
 
 @dataclass(frozen=True)
 class WarpSettings(Settings):
-    steps: int = 6000
+    steps: int = 2400
     slim: bool = True
     """Slim networks with a teacher and regions, or the paper's."""
-    guides: int = 3
+    guides: int = 2
     """Classifiers that steer the warp. With none, the critic learns the labels, as in the paper."""
-    guide_share: float = 0.25
+    guide_share: float = 0.625
     """The part of the run in which the guides learn, before the warp does."""
     coarse_guides: bool = False
     """For labels that come from small grey faces, such as FER+'s."""
@@ -26,11 +26,11 @@ class WarpSettings(Settings):
     classification: float = 1.0
     cycle: float = 1.0
     sparsity: float = 0.3
-    smoothness: float = 10.0
+    smoothness: float = 20.0
     eyes: float = 1.0
 
-    teacher: float = 0.3
-    bending: float = 150.0
+    teacher: float = 0.6
+    bending: float = 700.0
     strain: float = 300.0
     folds: float = 300.0
     measures: float = 2.0

@@ -27,7 +27,7 @@ from hiedit.training.warping import carry_points, sample, warp
 
 _GUIDE_RATE = 2e-3
 # In log-odds: past the boundary, and further than the face already is.
-_MARGIN, _LEAST_SHIFT = 1.0, 1.5
+_MARGIN, _LEAST_SHIFT = 1.0, 0.5
 
 
 class WarpTrainer(Trainer):
@@ -36,6 +36,7 @@ class WarpTrainer(Trainer):
         self._batches = Batches(faces, device)
         self._labels = Labels(self._batches, faces.names)
         self._measures = Measures(faces.names).to(device)
+        self._trust = torch.tensor([float(prior_of(name).trust) for name in faces.names], device=device)
         count = len(faces.names)
         self._generator = SlimGenerator(faces.names) if settings.slim else PaperGenerator(count)
         self._average = deepcopy(self._generator).eval()
@@ -96,25 +97,29 @@ class WarpTrainer(Trainer):
         field, own, before, change = self._predict(relit(masked), points, None)
         positions = jittered_positions(masked)
         strength = uniform(masked, 0.6, self._settings.most_strength).clamp(min=1)
-        real = sample(masked, positions, "bicubic")
+        # The critic and the cycle cost as much as all else together, and half a batch is enough for them.
+        half = slice((len(masked) + 1) // 2)
+        real = sample(masked[half], positions[half], "bicubic")
         fake = sample(masked, positions + strength * sample(field, positions), "bicubic")
         landed = carry_points(field, points)
-        back, *_ = self._predict(warp(masked, field.detach()), landed.detach(), -change)
+        back, *_ = self._predict(
+            warp(masked[half], field[half].detach()), landed[half].detach(), -change[half]
+        )
         margin = ((before * change).sum(dim=1) + _LEAST_SHIFT).clamp(min=_MARGIN)
         with mixed_precision(self._device):
             after = torch.stack(
                 [log_odds(guide(relit(fake)), self._labels.exclusive) for guide in self._guides]
             )
-            realism = self._critic.realism(fake)
+            realism = self._critic.realism(fake[half])
         terms = {
             "adversarial": -realism.mean(),
             "classification": functional.softplus(margin - (after * change).sum(dim=2)).mean(),
-            "cycle": inverse_consistency(field, back).mean(),
-            "teacher": own.square().sum(dim=1).mean(),
+            "cycle": inverse_consistency(field[half], back).mean(),
+            "teacher": (own.square().sum(dim=1).mean(dim=(1, 2)) * (change.abs() @ self._trust)).mean(),
             "measures": self._measures(points, landed, change),
             "lips": lip_change(points, landed),
         }
-        return terms | field_terms(field, points), real, fake
+        return terms | field_terms(field, points), real, fake[half]
 
     def _predict(self, masked: Tensor, points: Tensor, change: Tensor | None) -> tuple[Tensor, ...]:
         """The field, its own part, the face's log-odds, and the change, which is random unless given."""
