@@ -29,7 +29,7 @@ _SHEET_ROWS = 12
 
 @dataclass(frozen=True)
 class MouthSettings(Settings):
-    steps: int = 8000
+    steps: int = 5000
     batch: int = 8
     rate: float = 2e-3
     discriminator_rate: float = 5e-4
