@@ -7,7 +7,7 @@ from hiedit.face import mesh
 from hiedit.face.parts import Part
 from hiedit.imaging.geometry import Floats, pixel_centres
 from hiedit.stages.grid import smoothstep
-from hiedit.stages.regions import Region, blurred, distance_to, lengths, polygons, seen
+from hiedit.stages.regions import Region, blurred, distance_to, lengths, likelihood, polygons
 from hiedit.stages.subject import Subject
 
 _SLOWING = 1.0
@@ -38,7 +38,7 @@ def with_still_background(subject: Subject, vectors: Floats) -> Floats:
 def _head(subject: Subject) -> Region:
     grid = subject.grid
     outline = polygons(grid, [grid.points[list(mesh.OUTLINE)]])
-    return ~seen(subject, Part.BACKGROUND, Part.CLOTHES, above=0.6) | outline
+    return (likelihood(subject, Part.BACKGROUND, Part.CLOTHES) < 0.6) | outline
 
 
 def _slid_along_lines(subject: Subject, vectors: Floats) -> Floats:

@@ -32,10 +32,10 @@ def hull(points: Floats) -> Floats:
     return np.asarray(cv2.convexHull(points.astype(np.float32))[:, 0], np.float32)
 
 
-def seen(subject: Subject, *shown: Part, above: float = 0.5) -> Region:
-    """Where the parser finds any of these parts."""
+def likelihood(subject: Subject, *shown: Part) -> Floats:
+    """The parser's probability that a cell shows any of these parts."""
     parsed = parts(subject)
-    return subject.grid.resampled(parsed.of(*shown), parsed.view_from_photo) > above
+    return subject.grid.resampled(parsed.of(*shown), parsed.view_from_photo)
 
 
 def distance_to(region: Region) -> Floats:
@@ -48,10 +48,13 @@ def distance_to(region: Region) -> Floats:
     )
 
 
-def without_specks(region: Region, least_area: float) -> Region:
-    _, pieces, statistics, _ = cv2.connectedComponentsWithStats(region.view(np.uint8))
-    large: Region = (statistics[:, cv2.CC_STAT_AREA] >= least_area)[pieces]
-    return region & large
+def pieces_with(region: Region, core: Region, least_cells: float) -> Region:
+    """The connected pieces of `region` that hold this many cells of `core`."""
+    if core.sum() < least_cells:
+        return np.zeros_like(region)
+    count, pieces = cv2.connectedComponents(region.view(np.uint8))
+    kept: Region = (np.bincount(pieces[core & region], minlength=count) >= least_cells)[pieces]
+    return kept
 
 
 def blurred(plane: Floats, sigma: float) -> Floats:
