@@ -55,12 +55,17 @@ class Editor:
     """Holds the networks, each loaded on first use. Safe to share between threads.
 
     `models` is a folder made by `hiedit train export`. `threads` is how many one call may use.
+    `device` is `cpu` or `cuda`.
     """
 
     def __init__(
-        self, models: str | os.PathLike[str] | Models | None = None, *, threads: int | None = None
+        self,
+        models: str | os.PathLike[str] | Models | None = None,
+        *,
+        threads: int | None = None,
+        device: str = "cpu",
     ) -> None:
-        self._models = models if isinstance(models, Models) else open_models(models)
+        self._models = models if isinstance(models, Models) else open_models(models, device)
         self.threads = threads or default_threads()
         self.edits: Mapping[str, EditInfo] = catalogue(self._models)
         """Every edit on offer, by name."""

@@ -6,14 +6,16 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
-from hiedit.errors import ModelError
+from hiedit.errors import ModelError, UsageError
 from hiedit.nets.models import Models
 
 FACE_NETWORKS = ("face_detector", "face_landmarks")
 
 
-def open_models(own_folder: str | os.PathLike[str] | None) -> Models:
-    return Models(None if own_folder is None else Path(own_folder))
+def open_models(own_folder: str | os.PathLike[str] | None, device: str = "cpu") -> Models:
+    if device not in ("cpu", "cuda"):
+        raise UsageError(f"the device must be cpu or cuda, not {device!r}")
+    return Models(None if own_folder is None else Path(own_folder), cuda=device == "cuda")
 
 
 def load_in_background(models: Models, names: Iterable[str]) -> threading.Thread:

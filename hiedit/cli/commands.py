@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hiedit.cli import options
+from hiedit.cli import options, train
 from hiedit.cli.streams import write_stdout
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def hiedit() -> None:
 )
 @options.batch
 @options.models
+@options.device
 def apply(
     attr: tuple[str, ...],
     recipe_file: Path | None,
@@ -74,6 +75,7 @@ def apply(
 @options.output("Draw the numbered faces into this file, folder, or - for stdout.")
 @options.batch
 @options.models
+@options.device
 def inspect(**shared: Any) -> int:
     """List the faces in photos, with box, pose and attribute scores.
 
@@ -96,6 +98,7 @@ def inspect(**shared: Any) -> int:
 @options.box
 @options.output("The sheet, or - for stdout. The default is NAME_preview beside the photo.")
 @options.models
+@options.device
 def preview(
     photo: str,
     attr: tuple[str, ...],
@@ -128,18 +131,18 @@ def attrs(as_json: bool, models: Path | None) -> None:
     work.attrs(models, as_json)
 
 
-@hiedit.command(add_help_option=False, context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", nargs=-1, type=options.NAME)
-def train(arguments: tuple[str, ...]) -> int:
-    """Train a network of your own. Needs the `train` extra."""
-    import typer
+@hiedit.command()
+@options.as_json
+@options.models
+@options.device
+def doctor(as_json: bool, models: Path | None, device: str) -> int:
+    """Try the runtime, the models and the codecs, and say how to mend any fault."""
+    from hiedit.cli.doctor import doctor
 
-    from hiedit.cli.train import app
+    return doctor(models, device, as_json)
 
-    try:
-        return app(list(arguments) or ["--help"], prog_name="hiedit train", standalone_mode=False) or 0
-    except typer.TyperException as error:
-        raise click.UsageError(error.format_message()) from None
+
+hiedit.add_command(train.app)
 
 
 @hiedit.command()
@@ -158,14 +161,14 @@ def completion(shell: str) -> None:
     write_stdout(script(hiedit, {}, "hiedit", "_HIEDIT_COMPLETE").source().encode())
 
 
-def _start(ending: str, models: Path | None, **shared: Any) -> "Run":
+def _start(ending: str, models: Path | None, device: str, **shared: Any) -> "Run":
     """Loads the face networks on one core while the other imports the rest of hiedit."""
     # Two threads that both begin to import NumPy could each see a half of it.
     import numpy  # noqa: F401
 
     from hiedit.loading import FACE_NETWORKS, load_in_background, open_models
 
-    opened = open_models(models)
+    opened = open_models(models, device)
     load_in_background(opened, FACE_NETWORKS)
     from hiedit.cli.work import Run
 

@@ -32,6 +32,9 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 models = click.option(
     "--models", type=FILE, metavar="DIR", help="Add networks made by `hiedit train export`."
 )
+device = click.option(
+    "--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="Where the networks run."
+)
 
 edits = _together(
     click.option(

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import typer
+import click
 
+from hiedit.cli.options import FILE
+from hiedit.cli.streams import print_message, print_result
 from hiedit.errors import ModelError, OutputError
 from hiedit.training.kinds import NetworkKind, kind_named
 
@@ -18,31 +19,41 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-app = typer.Typer(no_args_is_help=True, help="Train a network of your own. Needs the `train` extra.")
+_network = click.option(
+    "--network",
+    type=click.Choice([kind.value for kind in NetworkKind]),
+    default=NetworkKind.WARP.value,
+    show_default=True,
+)
+_device = click.option(
+    "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="auto takes CUDA if it can."
+)
+_overwrite = click.option("--overwrite", is_flag=True, help="Replace files that exist.")
 
 
-class Device(StrEnum):
-    AUTO = "auto"
-    CPU = "cpu"
-    CUDA = "cuda"
+@click.group("train")
+def app() -> None:
+    """Train a network of your own. Needs the `train` extra.
 
-
-NetworkOption = Annotated[NetworkKind, typer.Option("--network", help="The kind of network.")]
-DeviceOption = Annotated[Device, typer.Option(help="Where to train.")]
-RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a run.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")]
+    \b
+    Examples:
+      hiedit train prepare portraits/ -o faces.npz
+      hiedit train start faces.npz -o runs/dimples --attr dimples
+      hiedit train export runs/dimples -o my_models
+      hiedit apply photo.jpg --models my_models --attr dimples
+    """
 
 
 @app.command()
-def prepare(
-    folder: Annotated[
-        Path, typer.Argument(help="Pictures with a labels.csv, CelebA, CelebAMask-HQ, FER+ or RafD.")
-    ],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write, such as faces.npz.")],
-    network: NetworkOption = NetworkKind.WARP,
-    overwrite: Overwrite = False,
-) -> None:
-    """Align the faces of a dataset, once."""
+@click.argument("folder", type=FILE)
+@click.option("--output", "-o", type=FILE, required=True, help="The file to write, such as faces.npz.")
+@_network
+@_overwrite
+def prepare(folder: Path, output: Path, network: str, overwrite: bool) -> None:
+    """Align the faces of a dataset, once.
+
+    FOLDER holds pictures and a labels.csv, or CelebA, CelebAMask-HQ, FER+ or RafD.
+    """
     if output.exists() and not overwrite:
         raise OutputError(f"{output} exists; --overwrite replaces it")
     with _training() as progress:
@@ -53,61 +64,68 @@ def prepare(
         output.parent.mkdir(parents=True, exist_ok=True)
         faces = kind_named(network).prepare(folder, track)
         faces.save(output)
-    typer.echo(f"faces kept: {len(faces.crops)}", err=True)
-    typer.echo(output)
+    print_message(f"faces kept: {len(faces.crops)}")
+    print_result(str(output))
 
 
 @app.command()
+@click.argument("data", type=FILE, nargs=-1, required=True)
+@click.option("--output", "-o", type=FILE, required=True, help="A folder for the run.")
+@_network
+@click.option("--preset", metavar="NAME", help="cpu, the default, or paper.")
+@click.option("--attr", multiple=True, metavar="NAME", help="A label to learn. Repeats.")
+@click.option("--set", "changes", multiple=True, metavar="SETTING=VALUE", help="Such as steps=500. Repeats.")
+@click.option("--minutes", type=float, help="Fit the schedule into this time.")
+@_device
 def start(
-    data: Annotated[list[Path], typer.Argument(help="Files made by `hiedit train prepare`.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A folder for the run.")],
-    network: NetworkOption = NetworkKind.WARP,
-    preset: Annotated[str | None, typer.Option(help="cpu, the default, or paper.")] = None,
-    attr: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A label to learn. Repeats.")] = None,
-    changes: Annotated[
-        list[str] | None, typer.Option("--set", metavar="SETTING=VALUE", help="Such as steps=500. Repeats.")
-    ] = None,
-    minutes: Annotated[float | None, typer.Option(help="Fit the schedule into this time.")] = None,
-    device: DeviceOption = Device.AUTO,
+    data: tuple[Path, ...],
+    output: Path,
+    network: str,
+    preset: str | None,
+    attr: tuple[str, ...],
+    changes: tuple[str, ...],
+    minutes: float | None,
+    device: str,
 ) -> None:
-    """Start a run."""
+    """Start a run on files made by `hiedit train prepare`."""
     with _training() as progress:
         from hiedit.training.run import Run, configure
 
-        config = configure(network, data, preset, attr or [], changes or [], minutes)
+        config = configure(network, data, preset, attr, changes, minutes)
         _train(Run.create(output, config), device, progress)
-    typer.echo(output)
+    print_result(str(output))
 
 
 @app.command()
-def resume(folder: RunArgument, device: DeviceOption = Device.AUTO) -> None:
+@click.argument("run", type=FILE)
+@_device
+def resume(run: Path, device: str) -> None:
     """Continue a run from its last checkpoint."""
     with _training() as progress:
         from hiedit.training.run import Run
 
-        _train(Run.open(folder), device, progress)
-    typer.echo(folder)
+        _train(Run.open(run), device, progress)
+    print_result(str(run))
 
 
 @app.command()
-def export(
-    folder: RunArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The model folder, for `apply --models`.")],
-    data: Annotated[str, typer.Option(help="What it was trained on, for the manifest.")] = "not stated",
-    licence: Annotated[str, typer.Option(help="Its terms, for the manifest.")] = "not stated",
-    overwrite: Overwrite = False,
-) -> None:
+@click.argument("run", type=FILE)
+@click.option("--output", "-o", type=FILE, required=True, help="The model folder, for `apply --models`.")
+@click.option("--data", default="not stated", help="What it was trained on, for the manifest.")
+@click.option("--licence", default="not stated", help="Its terms, for the manifest.")
+@_overwrite
+def export(run: Path, output: Path, data: str, licence: str, overwrite: bool) -> None:
     """Write a run's networks as ONNX files."""
     with _training():
         from hiedit.training.export import export_run
         from hiedit.training.run import Run
 
-        paths = export_run(Run.open(folder), output, data, licence, overwrite)
+        paths = export_run(Run.open(run), output, data, licence, overwrite)
     for path in paths:
-        typer.echo(path)
+        print_result(str(path))
 
 
-def _train(run: "Run", device: Device, progress: "Progress") -> None:
+def _train(run: "Run", device: str, progress: "Progress") -> None:
     from hiedit.training.loop import torch_device, train
 
     task = progress.add_task("Training", total=1)
@@ -116,14 +134,14 @@ def _train(run: "Run", device: Device, progress: "Progress") -> None:
 
 @contextmanager
 def _training() -> Iterator["Progress"]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
     try:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        console = Console(stderr=True)
         with Progress(console=console, disable=not console.is_terminal) as progress:
             yield progress
     except ModuleNotFoundError as error:
-        raise ModelError(f"training needs {error.name}: install hiedit with its `train` extra") from error
+        raise ModelError("training needs more packages: install hiedit with its `train` extra") from error
     except OSError as error:
         raise OutputError(f"cannot write {error.filename or 'the result'}: {error.strerror}") from error

@@ -48,6 +48,14 @@ class Models:
                 self._networks[name] = self._load(name)
         return self._networks[name]
 
+    def self_test(self, name: str) -> str:
+        """Runs a network once, since only that shows whether its provider works, and describes it."""
+        import numpy as np
+
+        network, entry = self.network(name), self.entries[name]
+        network.run(**{key: np.zeros([1, *shape]) for key, shape in entry.inputs.items()})
+        return f"ran on {network.provider}, sha256 {entry.sha256}"
+
     def _load(self, name: str) -> Network:
         from hiedit.nets.network import Network
 

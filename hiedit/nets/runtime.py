@@ -1,4 +1,4 @@
-"""onnxruntime itself: which build is installed, and whether it can use CUDA."""
+"""Sessions of onnxruntime, on the CPU or on CUDA."""
 
 import io
 import os
@@ -44,11 +44,3 @@ def _load_cuda() -> None:
         if line.startswith("Failed to load "):
             library = line.removeprefix("Failed to load ").partition(": ")[0]
             raise ModelError(f"CUDA cannot run: {library} is missing; install hiedit with its `cuda` extra")
-
-
-def installed_builds() -> dict[str, str]:
-    """The version of each onnxruntime package. They share a folder, so more than one is a fault."""
-    from importlib.metadata import distributions
-
-    names = ("onnxruntime", "onnxruntime-gpu")
-    return {name: found.version for name in names for found in distributions(name=name)}
