@@ -5,12 +5,14 @@ Colours are logits here, so that no curve can clip a highlight or crush a shadow
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 
 import cv2
 import numpy as np
 
 from hiedit.imaging.geometry import Floats
+from hiedit.imaging.matting import ramp
 from hiedit.imaging.toning import luma, tripled
 from hiedit.stages.appearance.recipe import FLOOR
 
@@ -49,6 +51,13 @@ class Shade:
         variance = float(shares @ (tones - level) ** 2) + 1e-3
         return cls(level, variance**0.5, shares @ tints, (shares * (tones - level)) @ tints / variance)
 
+    @classmethod
+    def mixed(cls, shades: Sequence[Shade], shares: Sequence[float]) -> Shade:
+        level, contrast, tint, tilt = (
+            np.average(values, axis=0, weights=shares) for values in zip(*map(astuple, shades), strict=True)
+        )
+        return cls(float(level), float(contrast), tint, tilt)
+
     def tints(self, deviations: Floats) -> Floats:
         """At tones that lie this many standard deviations from the level."""
         line = np.column_stack([self.tilt * self.contrast, self.tint])
@@ -74,5 +83,7 @@ class Dye:
         rise = lift * (cover + (self.strength - cover) * 0.35) + cover * stretch * (tones - before.level)
         rise = np.minimum(rise, rise * bleachable)
         tints = values - tripled(tones)
-        retinted = after.tints(deviations) + _STREAKS * (tints - before.tints(deviations))
+        # Colour fades into the shadows.
+        vivid = ramp(tones + rise - min(after.level, before.level + lift), -2.2, -0.3)
+        retinted = after.tints(deviations) * tripled(vivid) + _STREAKS * (tints - before.tints(deviations))
         return _colours(values + cover * (retinted - tints) + tripled(rise))

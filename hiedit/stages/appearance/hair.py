@@ -16,14 +16,16 @@ from hiedit.stages.appearance.dye import Dye, Shade
 from hiedit.stages.appearance.ownership import OwnHair, own_hair
 from hiedit.stages.appearance.prediction import recipe_for
 from hiedit.stages.appearance.recipe import FLOOR, GAIN
+from hiedit.stages.appearance.shades import natural
+from hiedit.stages.appearance.strands import combed_noise
 from hiedit.stages.subject import Subject
 
 _CANVAS_PIXELS = 720 * 720
 # In pixels of the parser's view: how far strands reach past its mask, and how deep skin shows into it.
 _STRAYS, _HAIRLINE, _ROOTS = 6, 7, 8
-_SHADOW = (-0.015, 0.09)
 _LEAST_HAIR = 60
 _PROBE = 0.02
+_MOST_DIMNESS = 0.8
 
 
 def has_hair(subject: Subject) -> bool:
@@ -47,8 +49,9 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     stranded = 1 - ramp(hairline, 0, 0.6) * (1 - _texture(canvas.pixels, mask, cell))
     cover, dye = tripled(strands.alpha * share * stranded), _dye(subject, hair, edits)
     # Roots stay darker, as they do, and black shadow holds no strands: lifted, it would be flat paint.
-    lit = ramp(blurred(luma(strands.foreground), 1.5 * cell), *_SHADOW)
-    bleachable = ramp(depth, -1, _ROOTS) * np.sqrt(lit)
+    lit = ramp(blurred(luma(strands.foreground), 1.5 * cell), 0, 0.12)
+    combed = combed_noise(np.log(luma(canvas.pixels) + np.float32(FLOOR)), cell)
+    bleachable = ramp(depth, -1, _ROOTS) * np.maximum(1 + (1 - lit) * (0.11 * combed - 0.4), 0)
     dyed, brighter = (dye.applied(strands.foreground + np.float32(step), bleachable) for step in (0, _PROBE))
     change, response = cover * (dyed - strands.foreground), (brighter - dyed) / np.float32(_PROBE) - 1
     return canvas.lifted(photo, change, fitted_slope(canvas.pixels, change, cover * response))
@@ -70,7 +73,13 @@ def _dye(subject: Subject, hair: OwnHair, edits: Sequence[Edit]) -> Dye:
     crop_from_view = (subject.crop_from_photo @ hair.view_from_photo.inverse).matrix
     inner = ramp(blurred(hair.mask * hair.share, 1.5), 0.5, 1) ** 4
     weights = np.asarray(cv2.warpAffine(inner, crop_from_view, (CROP_SIZE,) * 2), np.float32) + 1e-9
-    crop, strength = subject.crop * np.float32(1 / 255), sum(abs(edit.strength) for edit in edits)
-    gain = sum(recipe_for(subject, edit)[..., GAIN] * (abs(edit.strength) / strength) for edit in edits)
-    edited = np.clip((crop + FLOOR) * np.exp(gain) - FLOOR, 0, 1)
-    return Dye(Shade.of(crop, weights), Shade.of(edited, weights), strength)
+    crop = subject.crop * np.float32(1 / 255)
+    before = Shade.of(crop, weights)
+    # The brightest things near a face, such as the shine on its skin, tell the light and not the skin's tone.
+    dimness = float(np.interp(np.quantile(luma(crop), 0.995), (0.3, 0.8), (_MOST_DIMNESS, 0)))
+    shades = []
+    for edit in edits:
+        edited = np.clip((crop + FLOOR) * np.exp(recipe_for(subject, edit)[..., GAIN]) - FLOOR, 0, 1)
+        shades.append(natural(edit, before, Shade.of(edited, weights), dimness))
+    strengths = [abs(edit.strength) for edit in edits]
+    return Dye(before, Shade.mixed(shades, strengths), sum(strengths))

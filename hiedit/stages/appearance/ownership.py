@@ -8,8 +8,9 @@ import numpy as np
 from hiedit.face import mesh
 from hiedit.face.face import Face
 from hiedit.face.parts import MOST_WIDENING, VIEW_SIZE, Part
-from hiedit.imaging.geometry import Affine, Box, Floats, pixel_centres
-from hiedit.imaging.matting import ramp
+from hiedit.imaging.geometry import Affine, Box, Floats, Pixels, pixel_centres
+from hiedit.imaging.matting import blurred, ramp, resized
+from hiedit.imaging.pyramid import shrink
 from hiedit.stages.parsing import parts
 from hiedit.stages.subject import Subject
 
@@ -17,6 +18,10 @@ from hiedit.stages.subject import Subject
 _HANDOVER, _FAR_END_FADE, _GAP = 12, 40, 9
 # In face widths from the middle of a head: hair that comes no nearer is something else.
 _ATTACHED = 0.75
+_BARE = (Part.SKIN, Part.EARS, Part.NECK, Part.BROWS, Part.EYES)
+_CLOSE_SAY = 0.75
+# In log odds. Colour rules hair out more readily than in, as spill is worse than a missed lock.
+_MOST_AGAINST, _MOST_FOR = 3, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +36,10 @@ class OwnHair:
 
 def own_hair(subject: Subject) -> OwnHair:
     hair, skin, view_from_photo = _parsed(subject)
+    hair = _checked_by_colour(hair, skin, subject.pyramid.view(view_from_photo, len(hair)))
     centres = pixel_centres(Box(0, 0, len(hair), len(hair)))
     distance = _distance_from_head(subject.face, view_from_photo, centres)
-    share = ramp(_distance_from_edge(len(hair)), 0, _FAR_END_FADE if len(hair) > VIEW_SIZE else 1)
+    share = ramp(_distance_from_edge(len(hair)), 0, _FAR_END_FADE)
     for other in subject.neighbours:
         if np.abs(view_from_photo(other.points[mesh.NOSE_TIP]) - len(hair) / 2).max() < 2 * len(hair):
             share *= ramp(_distance_from_head(other, view_from_photo, centres) - distance, -0.02, 0.1)
@@ -46,19 +52,41 @@ def own_hair(subject: Subject) -> OwnHair:
 
 
 def _parsed(subject: Subject) -> tuple[Floats, Floats, Affine]:
-    """Hair and skin in the close view, set into the wide one if the hair runs out of it."""
-    close = parts(subject)
-    planes = np.dstack([close.of(Part.HAIR), close.of(Part.SKIN, Part.EARS, Part.NECK, Part.BROWS)])
-    from_edge = _distance_from_edge(VIEW_SIZE)
-    if not (planes[from_edge < _HANDOVER, 0] > 0.5).any():
-        return planes[..., 0], planes[..., 1], close.view_from_photo
-    wide = parts(subject, MOST_WIDENING)
+    """Hair and skin in the wide view, at the scale of the close one. Where both see it, both have a say."""
+    close, wide = parts(subject), parts(subject, MOST_WIDENING)
     view_from_photo = Affine.zoom(MOST_WIDENING, MOST_WIDENING) @ wide.view_from_photo
     view_from_close = (view_from_photo @ close.view_from_photo.inverse).matrix
     far = cv2.resize(wide.of(Part.HAIR), None, fx=MOST_WIDENING, fy=MOST_WIDENING)
-    inset = np.dstack([planes, ramp(from_edge, 2, _HANDOVER)])
-    hair, skin, weight = cv2.split(cv2.warpAffine(inset, view_from_close, far.shape))
-    return np.asarray(far + weight * (hair - far), np.float32), np.asarray(skin, np.float32), view_from_photo
+    say = _CLOSE_SAY * ramp(_distance_from_edge(VIEW_SIZE), 2, _HANDOVER)
+    inset = np.dstack([close.of(Part.HAIR), close.of(Part.HAT), close.of(*_BARE), say])
+    hair, hat, skin, weight = cv2.split(cv2.warpAffine(inset, view_from_close, far.shape))
+    # From close by, tight curls can pass for a woollen hat.
+    hair = far + weight * (hair + hat * far - far)
+    return np.asarray(hair, np.float32), np.asarray(skin, np.float32), view_from_photo
+
+
+def _checked_by_colour(hair: Floats, skin: Floats, view: Pixels) -> Floats:
+    """The parser's doubts, settled by whether a colour is common in this hair or in what lies around it."""
+    colours = cv2.cvtColor(view, cv2.COLOR_RGB2Lab)
+    around = ramp(blurred(hair, 3), 0.15, 0) * ramp(resized(blurred(shrink(hair, 4), 7), hair), 0, 0.05)
+    inside, outside = (_density(colours, weights) for weights in (ramp(hair, 0.5, 1) ** 2, around))
+    tone = np.log(colours[..., 0] + np.float32(20))
+    stranded = ramp(blurred(np.abs(tone - blurred(tone, 0.8)), 1.5), 0.004, 0.02)
+    most = _MOST_FOR * stranded * ramp(skin, 0.5, 0.1)
+    evidence = blurred(np.log(inside / outside).clip(-_MOST_AGAINST, most), 1)
+    odds = hair.clip(0, 1) / (1.01 - hair.clip(0, 1)) * np.exp(evidence)
+    return np.asarray(odds / (1 + odds), np.float32)
+
+
+def _density(colours: Pixels, weights: Floats) -> Floats:
+    """How common each pixel's Lab colour is among the weighted pixels."""
+    lightness, a, b = np.moveaxis(colours.astype(np.intp), 2, 0)
+    a, b = (((axis - 96) // 4).clip(0, 19) for axis in (a, b))
+    bins = (lightness // 16 * 20 + a) * 20 + b
+    counts = np.bincount(bins.ravel(), weights.ravel(), 16 * 20 * 20).reshape(16, 20, 20)
+    for axis in range(3):
+        counts = 4 * counts + np.roll(counts, 1, axis) + np.roll(counts, -1, axis)
+    return (counts / (counts.sum() + 1e-9) + 1e-4).astype(np.float32).ravel()[bins]
 
 
 def _distance_from_edge(side: int) -> Floats:

@@ -119,7 +119,7 @@ class Generator(nn.Module):
         on_face, on_lips, on_hair = (
             (direction.abs() @ self.reach).clamp(max=1)[..., None, None].chunk(3, dim=1)
         )
-        template = (_by_sign(direction) @ self.templates).unflatten(1, (8, _TEMPLATE_SIDE, _TEMPLATE_SIDE))
+        template = (_by_sign(direction) @ self.templates).reshape(smooth.shape)
         smooth = smooth.contiguous() + _TEMPLATE_PACE / 2 * (template + template.flip(3))
         shading, tint, detail, gloss, hairiness = smooth.tensor_split([1, 4, 6, 7], dim=1)
         lip_colour, dye = overall[..., None, None].tensor_split([3], dim=1)
