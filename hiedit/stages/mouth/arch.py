@@ -26,7 +26,7 @@ _INCISOR = 16.8
 _UNEVEN = 0.35 * np.sin(2.4 * np.arange(len(_BORDERS)))
 _GAPS, _SHOWN_IN_SMILE, _SHOWN_IN_GAPE = (
     (0, 10, 16, 22, 27, 35),
-    (2, 9, 14, 18, 22, 26),
+    (2, 10, 15.5, 20.5, 24.5, 28),
     (1, 7, 12, 15, 17, 18),
 )
 _MIDDLES, _INCISORS, _TURNS = np.arange(-9, 9.1, 1), np.arange(13, 21.1, 0.7), np.arange(-0.12, 0.13, 0.03)
@@ -57,16 +57,17 @@ def borders_at(middle: Floats | float, incisor: Floats | float, turn: Floats | f
 def usual_arch(upper: Floats, lower: Floats, size: float, smiling: float) -> Arch:
     """For lips with these edges in the crop, on a face `size` times as large as most are in it.
 
-    The numbers are medians of what `measured_arch` finds in the training data.
+    The numbers follow what `measured_arch` finds in the training data.
     """
     left, right = upper[[0, -1], 0] - ANCHOR[0]
     turned = float(np.clip((left + right) / (right - left), -0.45, 0.45))
-    borders = borders_at(11.5 * turned, _INCISOR * size, 0.19 * turned) + _UNEVEN
+    spread = float(np.clip((right - left) / 108, 0.8, 1.2)) ** 0.5
+    borders = borders_at(11.5 * turned, _INCISOR * size**0.3 * spread, 0.19 * turned) + _UNEVEN
     near = np.linspace(0.7 * left, 0.7 * right, 15)
     top, bottom = (np.interp(near + ANCHOR[0], *lip.T) for lip in (upper, lower))
     gap = float(np.interp(0, near, bottom - top)) / size
     in_smile, in_gape = (np.interp(gap, _GAPS, lengths) for lengths in (_SHOWN_IN_SMILE, _SHOWN_IN_GAPE))
-    curve, tilt, _ = np.polyfit(near, top + np.interp(gap, (25, 50), (0.4, 0.1)) * (bottom - top), 2)
+    curve, tilt, _ = np.polyfit(near, top + np.interp(gap, (25, 50), (0.6, 0.15)) * (bottom - top), 2)
     offsets, shown = _COLUMNS - ANCHOR[0], size * (in_gape + smiling * (in_smile - in_gape))
     return Arch(borders, ANCHOR[1] + shown + min(curve, -0.001) * offsets**2 + tilt * offsets)
 

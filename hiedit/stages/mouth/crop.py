@@ -12,7 +12,7 @@ SIZE = 128
 # The crop is scaled by the eyes and hangs from the middle of the upper lip, so that each tooth
 # falls on about the same pixels in every face. Mouths are flat, so rows are closer than columns.
 _WIDTH_PER_EYE_SPAN = 0.7
-_TALLER = 1.4
+TALLER = 1.4
 ANCHOR = np.array([(SIZE - 1) / 2, 40.0])
 _BORDER = 2
 
@@ -27,11 +27,11 @@ def framing(points: Floats, opening: Floats | None = None) -> Affine:
     """The crop from the frame of `points`. It widens to hold the outline `opening`, or else the mesh's."""
     level = upright(points)
     lip = level(points[mesh.UPPER_LIP_INNER[5]])
-    offsets = (level(points[list(mesh.INNER_MOUTH)] if opening is None else opening) - lip) * [1, _TALLER]
+    offsets = (level(points[list(mesh.INNER_MOUTH)] if opening is None else opening) - lip) * [1, TALLER]
     room = np.where(offsets < 0, ANCHOR, SIZE - 1 - ANCHOR) - _BORDER
     eye_span = math.dist(*points[list(mesh.OUTER_EYE_CORNERS)])
     scale = 1 / max(_WIDTH_PER_EYE_SPAN * eye_span / SIZE, float((np.abs(offsets) / room).max()))
-    stretch = Affine(np.array([[scale, 0, 0], [0, scale * _TALLER, 0]]))
+    stretch = Affine(np.array([[scale, 0, 0], [0, scale * TALLER, 0]]))
     return Affine.shift(*ANCHOR) @ stretch @ Affine.shift(*-lip) @ level
 
 

@@ -13,7 +13,8 @@ from hiedit.stages.grid import smoothstep
 from hiedit.stages.mouth import crop
 from hiedit.stages.mouth.arch import Arch, measured_arch, usual_arch
 from hiedit.stages.mouth.cut import Cut
-from hiedit.stages.mouth.lips import mouth_view
+from hiedit.stages.mouth.light import LUMA, Light, slant_of
+from hiedit.stages.mouth.lips import Lips, mouth_view
 from hiedit.stages.mouth.poisson import membrane
 from hiedit.stages.subject import Subject
 
@@ -24,8 +25,8 @@ _OVER_OWN_TEETH = 1.5
 
 _CLARITY = (0.9, 0.7)
 """Of the lines between the teeth, and of their edge: the share of the training data that is less clear."""
-_LUMA = np.array([0.3, 0.59, 0.11], np.float32)
-_COLOURFUL = 0.004
+_RELIGHTING = 0.8
+"""How far the face's light overrules the inpainter's guess at it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,9 @@ class Painting:
     colours: Floats
     """The crop, from 0 to 1."""
     arch: Arch
+    light: Light
+    lips: Lips
+    """In the crop."""
     crop_from_grid: Affine
     believable: bool
     """Whether the discriminator prefers it to the unfilled mouth."""
@@ -61,10 +65,13 @@ def paint(subject: Subject, cut: Cut, fields: Sequence[WarpField], smiling: floa
     inpainter, judge = map(subject.models.network, ("mouth_inpainter", "mouth_discriminator"))
     ((planes,),) = inpainter.run(image=_planes(unfilled), kept=kept[None, None], **asked)
     painted = np.ascontiguousarray((planes.transpose(1, 2, 0) + 1) / 2).clip(0, 1)
-    painted = _in_tones_of(unfilled, _blended(painted, unfilled, mask, kept))
+    painted, light = _blended(painted, unfilled, mask, kept), Light.of(subject.crop, unfilled, mask)
     filled = unfilled + (painted - unfilled) * np.maximum(gap, mask - kept)[..., None]
     before, after = (judge.run(image=_planes(one), **asked)[0].item() for one in (unfilled, filled))
-    return Painting(painted, arch, crop_from_grid, after >= before)
+    if not lips.shows_teeth:
+        painted = _relit(painted, gap * (np.arange(crop.SIZE)[:, None] < arch.edge - 1), light)
+    in_crop = lips.through(crop_from_grid(np.vstack([*map(lips.points, lips.curves)])))
+    return Painting(painted, arch, light, in_crop, crop_from_grid, after >= before)
 
 
 def _planes(colours: Floats) -> Floats:
@@ -81,15 +88,20 @@ def _warped_crop(subject: Subject, fields: Sequence[WarpField], crop_from_grid: 
     return view.softened().at(*sources.T.reshape(2, crop.SIZE, crop.SIZE))
 
 
-def _in_tones_of(photo: Floats, painted: Floats) -> Floats:
-    """In a grey or toned photo, colour follows from brightness alone, and so it must in the painting."""
-    colours = photo[::2, ::2].reshape(-1, 3)
-    grey, mean = colours @ _LUMA, colours.mean(axis=0)
-    grey -= grey.mean()
-    slope = grey @ (colours - mean) / (grey @ grey + 1e-6)
-    colourful = smoothstep((colours - mean - np.outer(grey, slope)).std() / _COLOURFUL - 0.5)
-    toned = mean + ((painted - mean) @ _LUMA)[..., None] * slope
-    return np.asarray(toned + colourful * (painted - toned), np.float32)
+def _relit(painted: Floats, teeth: Floats, light: Light) -> Floats:
+    weights = teeth * (painted @ LUMA) ** 6 + 1e-12
+    found = np.tensordot(weights, painted) / weights.sum()
+    # Little light gets through a thin gap.
+    wanted = light.enamel * np.interp(teeth.sum(axis=0).max(), (0, 6, 14), (0.6, 0.8, 1))
+    slant = (0.6 * light.slant - slant_of(painted, teeth)).clip(-0.6, 0.6)
+    slant = (slant + 2 * slant @ LUMA) / 3
+    across = np.linspace(-1.3, 1.3, crop.SIZE).clip(-1, 1)[:, None]
+    gain = ((wanted + 0.01) / (found + 0.01)) ** _RELIGHTING * np.exp(across * slant)
+    relit = painted * gain.astype(np.float32)
+    # Lipstick and skin tint the inpainter's teeth, at times toward green. Real ones only get warmer than enamel.
+    plain = (relit @ LUMA)[..., None] * (wanted / (wanted @ LUMA + 1e-6)).astype(np.float32)
+    warm = smoothstep((relit - plain)[..., :1] / 0.03)
+    return (plain + (0.2 + 0.8 * warm) * (relit - plain)).clip(0, 0.98)
 
 
 def _blended(painted: Floats, photo: Floats, mask: Floats, kept: Floats) -> Floats:

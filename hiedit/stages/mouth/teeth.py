@@ -1,4 +1,4 @@
-"""Lays the inpainter's small picture into the gap at the photo's own size."""
+"""Lays new teeth into the gap between the lips, at the photo's own size."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,16 @@ import numpy as np
 
 from hiedit.imaging.geometry import Affine, Box, Floats
 from hiedit.stages.grid import smoothstep
+from hiedit.stages.mouth.crowns import drawn_teeth
 from hiedit.stages.mouth.finish import Finish, blurred
 from hiedit.stages.mouth.inpaint import Painting
+from hiedit.stages.mouth.lips import Lips
 from hiedit.stages.mouth.site import Site
 
-_PAINTED_BLUR = 0.75
-"""Of the inpainter's edges, in its own pixels."""
-_STEEPEST = 3.0
+_LEAST_ZOOM, _MOST_ZOOM = 2.0, 4.5
+"""Drawn columns per column of the crop."""
+_BLUR_OF_DRAWING = 0.5
+"""In its own pixels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,39 +26,44 @@ class Teeth:
     finish: Finish
 
     def __call__(self, pixels: Floats) -> Floats:
+        cover = self._cover()
+        colours = self._colours() + cv2.merge([self.finish.grain(*cover.shape)] * 3)
+        return pixels + cv2.merge([cover] * 3) * (colours - pixels)
+
+    def _cover(self) -> Floats:
+        """A lip's edge is as sharp as the photo. Into a person's own teeth, the new ones fade slowly."""
         site, lips = self.site, self.site.lips
-        below_top, above_bottom = site.depth(lips.tear_top), -site.depth(lips.tear_bottom)
-        feather = 2.5 * self.finish.blur + 0.002 * site.width
-        own_top, own_bottom = (
-            site.along(own * site.scale)
-            for own in (lips.tear_top - lips.upper, lips.lower - lips.tear_bottom)
-        )
-        cover = _edge(below_top, own_top, feather, site.width) * _edge(
-            above_bottom, own_bottom, feather, site.width
-        )
-        cover *= smoothstep((below_top + above_bottom) / (0.025 * site.width) - 0.3)
-        crop_from_box = self.painting.crop_from_grid @ site.grid_from_box
-        colours = _enlarged(self.painting.colours, crop_from_box, site.box, self.finish.blur)
-        colours += self.finish.grain(*cover.shape)[..., None]
-        return pixels + cover[..., None] * (colours - pixels)
+        feather = (2.5 * self.finish.blur + 0.003 * site.width) / site.scale
+        above, gap, below = np.diff(lips.curves, axis=0)
+        cover = site.along(smoothstep(gap / (0.02 * lips.width) - 0.3))
+        for edge, own_teeth, inward in ((lips.tear_top, above, 1), (lips.tear_bottom, below, -1)):
+            overlap = np.minimum(own_teeth / 2, 0.015 * lips.width)
+            start = edge - inward * (overlap + feather / 3)
+            cover *= smoothstep(site.depth(start) * site.along(inward / site.scale / (overlap + feather)))
+        return cover
+
+    def _colours(self) -> Floats:
+        painting, site = self.painting, self.site
+        crop_from_box, lips = painting.crop_from_grid @ site.grid_from_box, painting.lips
+        pixels_per_column, pixels_per_row = 1 / np.linalg.norm(crop_from_box.linear, axis=1)
+        zoom = float(np.clip(pixels_per_column, _LEAST_ZOOM, _MOST_ZOOM))
+        steps = np.array([1, pixels_per_column / pixels_per_row]) / zoom
+        box = Box.around(np.vstack([lips.points(lips.upper), lips.points(lips.lower)])).grown(2)
+        xs = np.arange(box.x, box.right, steps[0], np.float32)
+        ys = np.arange(box.y, box.bottom, steps[1], np.float32)[:, None]
+        drawn = drawn_teeth(painting.colours, painting.arch, painting.light, _shade(lips, xs, ys), xs, ys)
+        missing = (max(self.finish.blur, 0.7) * zoom / pixels_per_column) ** 2 - _BLUR_OF_DRAWING**2
+        drawn = blurred(drawn, max(missing, 0.1) ** 0.5)
+        drawn_from_crop = Affine(np.column_stack([np.diag(1 / steps), -np.array([box.x, box.y]) / steps]))
+        size, flags = (site.box.width, site.box.height), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        matrix = (drawn_from_crop @ crop_from_box).matrix
+        return np.asarray(cv2.warpAffine(drawn, matrix, size, None, flags, cv2.BORDER_REPLICATE), np.float32)
 
 
-def _edge(depth: Floats, own_teeth: Floats, feather: float, width: float) -> Floats:
-    """A lip's edge is as sharp as the photo. Into a person's own teeth, the painting fades slowly."""
-    overlap = np.minimum(own_teeth / 2, np.float32(0.015 * width))
-    return smoothstep((depth + overlap + feather / 3) / (overlap + feather))
-
-
-def _enlarged(colours: Floats, crop_from_box: Affine, box: Box, blur: float) -> Floats:
-    step = 1 / crop_from_box.scale
-    steepening = min(_PAINTED_BLUR * step / blur, _STEEPEST)
-    if steepening < 1:
-        colours = blurred(colours, float(np.sqrt((blur / step) ** 2 - _PAINTED_BLUR**2)) + 0.01)
-
-    def large(plane: Floats) -> Floats:
-        size, flags = (box.width, box.height), cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        return np.asarray(
-            cv2.warpAffine(plane, crop_from_box.matrix, size, None, flags, cv2.BORDER_REPLICATE)
-        )
-
-    return large(colours)
+def _shade(lips: Lips, xs: Floats, ys: Floats) -> Floats:
+    """The lips shade what lies close behind them, and the row of teeth curves away into the dark."""
+    upper, lower = (np.interp(xs, lips.xs, edge).astype(np.float32) for edge in (lips.upper, lips.lower))
+    from_corner = np.minimum(xs - lips.xs[0], lips.xs[-1] - xs).astype(np.float32) / lips.width
+    sides = smoothstep((from_corner - 0.045) / 0.09) * (0.72 + 0.28 * smoothstep(from_corner / 0.36))
+    under_upper = 0.72 + 0.28 * smoothstep((ys - upper + 1) / 5)
+    return sides * under_upper * (0.75 + 0.25 * smoothstep((lower - ys + 0.5) / 2))

@@ -29,7 +29,7 @@ _SHEET_ROWS = 12
 
 @dataclass(frozen=True)
 class MouthSettings(Settings):
-    steps: int = 5000
+    steps: int = 3400
     batch: int = 8
     rate: float = 2e-3
     discriminator_rate: float = 5e-4
@@ -40,9 +40,9 @@ class MouthSettings(Settings):
     features: float = 2.0
     adversarial: float = 0.12
     penalty: float = 0.5
-    alone: float = 0.25
+    alone: float = 0.37
     """The share of training without the discriminator. An early adversary is content with stripes."""
-    warm_up: float = 0.15
+    warm_up: float = 0.2
     """The share, after that, over which the adversarial term comes in."""
     focus: float = 2.0
     """How much to favour clear, frontal teeth. A short run learns a few good mouths better than all."""
