@@ -61,7 +61,7 @@ def matte(pixels: Floats, mask: Floats, cell: float, sparse: Floats | None = Non
     solid = np.ones_like(mask) if sparse is None else 1 - sparse
     dense = resized(solid, coarse) ** 4
     samples = resized(pixels, coarse, cv2.INTER_NEAREST_EXACT)
-    near, far = (cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)) for side in (3, 7))
+    near, far, deep = (cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)) for side in (3, 7, 11))
     inner, outer = np.asarray(cv2.erode(coarse, near)), np.asarray(cv2.dilate(coarse, near))
     moments = np.dstack([samples, samples[..., _PAIRS[0]] * samples[..., _PAIRS[1]]])
     front = spread(moments, ramp(inner, 0.6, 0.95) ** 2 * (dense + 0.002))
@@ -69,15 +69,17 @@ def matte(pixels: Floats, mask: Floats, cell: float, sparse: Floats | None = Non
     direction, separation = _discriminant(front, back)
     trust = separation / (separation + _EVEN_SEPARATION)
     reach = ramp(blurred(np.asarray(cv2.dilate(coarse, far)), 1.0), 0.2, 0.7)
-    core = ramp(blurred(np.asarray(cv2.erode(coarse, far)), 1.0), 0.5, 0.95) * dense
+    core = ramp(blurred(np.asarray(cv2.erode(coarse, deep)), 2.0), 0.3, 0.95) * dense
     front, back, direction, trust, reach, core = (
         resized(np.ascontiguousarray(planes), mask)
         for planes in (front[..., :3], back[..., :3], direction, trust, reach, core)
     )
     by_colour = ramp(cv2.transform((pixels - back) * direction, np.ones((1, 3))), 0.06, 0.9)
-    by_mask = ramp(mask, 0.45, 0.95) * ramp(solid, -0.15, 0.7)
+    by_mask = ramp(np.minimum(mask, resized(blurred(coarse, 1.8), mask)), 0.35, 0.95) * ramp(
+        solid, -0.15, 0.7
+    )
     # Outside the mask only a clear likeness counts, so that a busy background is not taken for strands.
-    trust = np.maximum(ramp(trust, 0.6, 0.95), ramp(trust, 0.1, 0.7) * ramp(mask, 0.05, 0.5))
+    trust = np.maximum(ramp(trust, 0.6, 0.95), ramp(trust, 0.25, 0.75) * ramp(mask, 0.05, 0.5))
     alpha = np.maximum((by_mask + trust * (by_colour - by_mask)) * reach, core)
     cover = cv2.merge([alpha] * 3)
     foreground = front + cover * (pixels - back - cover * (front - back))

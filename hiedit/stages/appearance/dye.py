@@ -5,6 +5,7 @@ Colours are logits here, so that no curve can clip a highlight or crush a shadow
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
@@ -17,8 +18,10 @@ from hiedit.imaging.toning import luma, tripled
 from hiedit.stages.appearance.recipe import FLOOR
 
 # Beyond these, noise and JPEG blocks come up out of dark hair, or its strands flatten.
-_CONTRAST = (0.75, 1.4)
+_CONTRAST = (0.75, 1.25)
 _MOST_LIFT, _MOST_DROP = 2.1, 2.8
+_PACE_PAST_ONE = 0.35
+_BLACK = math.log(FLOOR / (1 + FLOOR))
 # Of the colour that differs from strand to strand: what shows through the dye.
 _STREAKS = 0.45
 
@@ -70,20 +73,23 @@ class Dye:
     after: Shade
     strength: float
 
-    def applied(self, pixels: Floats, bleachable: Floats) -> Floats:
-        """`bleachable` is the share of any lightening that each pixel takes. All take the new tint."""
-        before, after = self.before, self.after
+    @property
+    def lift(self) -> float:
+        """The change of level. Gray cannot get grayer, so past a strength of 1 only this goes on."""
+        whole = float(np.clip(self.after.level - self.before.level, -_MOST_DROP, _MOST_LIFT))
+        return whole * min(self.strength, 1 + (self.strength - 1) * _PACE_PAST_ONE)
+
+    def applied(self, pixels: Floats, uptake: Floats) -> Floats:
+        """`uptake` is each pixel's share of the change of level. All take the new tint."""
+        before, after, cover = self.before, self.after, min(self.strength, 1)
         values = logits(pixels)
         tones = luma(values)
         deviations = (tones - before.level) / before.contrast
-        # Gray cannot get grayer: past 1 only the level goes on.
-        cover = min(self.strength, 1)
-        lift = float(np.clip(after.level - before.level, -_MOST_DROP, _MOST_LIFT))
         stretch = float(np.clip(after.contrast / before.contrast, *_CONTRAST)) - 1
-        rise = lift * (cover + (self.strength - cover) * 0.35) + cover * stretch * (tones - before.level)
-        rise = np.minimum(rise, rise * bleachable)
+        rise = (self.lift + cover * stretch * (tones - before.level)) * uptake
+        # Shadows darken less, so that they keep their strands, and colour fades into them.
+        rise = np.maximum(rise, rise * ramp(tones, _BLACK, _BLACK - min(self.lift, -1) * 1.6))
+        vivid = ramp(tones + rise - min(after.level, before.level + self.lift), -2.2, -0.3)
         tints = values - tripled(tones)
-        # Colour fades into the shadows.
-        vivid = ramp(tones + rise - min(after.level, before.level + lift), -2.2, -0.3)
         retinted = after.tints(deviations) * tripled(vivid) + _STREAKS * (tints - before.tints(deviations))
         return _colours(values + cover * (retinted - tints) + tripled(rise))

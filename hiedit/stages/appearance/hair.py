@@ -12,7 +12,7 @@ from hiedit.imaging.matting import blurred, matte, ramp
 from hiedit.imaging.toning import fitted_slope, luma, tripled
 from hiedit.photo import Photo
 from hiedit.stages.appearance.canvas import Canvas
-from hiedit.stages.appearance.dye import Dye, Shade
+from hiedit.stages.appearance.dye import Dye, Shade, logits
 from hiedit.stages.appearance.ownership import OwnHair, own_hair
 from hiedit.stages.appearance.prediction import recipe_for
 from hiedit.stages.appearance.recipe import FLOOR, GAIN
@@ -24,6 +24,7 @@ _CANVAS_PIXELS = 720 * 720
 # In pixels of the parser's view: how far strands reach past its mask, and how deep skin shows into it.
 _STRAYS, _HAIRLINE, _ROOTS = 6, 7, 8
 _LEAST_HAIR = 60
+_BLEACHING, _SHEEN, _DEEP_SHADOW = 0.0, 0.8, 0.12
 _PROBE = 0.02
 _MOST_DIMNESS = 0.8
 
@@ -48,13 +49,22 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     # Shaded skin can have the colour of hair, but it is smooth.
     stranded = 1 - ramp(hairline, 0, 0.6) * (1 - _texture(canvas.pixels, mask, cell))
     cover, dye = tripled(strands.alpha * share * stranded), _dye(subject, hair, edits)
-    # Roots stay darker, as they do, and black shadow holds no strands: lifted, it would be flat paint.
-    lit = ramp(blurred(luma(strands.foreground), 1.5 * cell), 0, 0.12)
-    combed = combed_noise(np.log(luma(canvas.pixels) + np.float32(FLOOR)), cell)
-    bleachable = ramp(depth, -1, _ROOTS) * np.maximum(1 + (1 - lit) * (0.11 * combed - 0.4), 0)
-    dyed, brighter = (dye.applied(strands.foreground + np.float32(step), bleachable) for step in (0, _PROBE))
+    uptake = _uptake(dye, canvas.pixels, strands.foreground, depth, cell)
+    dyed, brighter = (dye.applied(strands.foreground + np.float32(step), uptake) for step in (0, _PROBE))
     change, response = cover * (dyed - strands.foreground), (brighter - dyed) / np.float32(_PROBE) - 1
     return canvas.lifted(photo, change, fitted_slope(canvas.pixels, change, cover * response))
+
+
+def _uptake(dye: Dye, pixels: Floats, hair: Floats, depth: Floats, cell: float) -> Floats:
+    """How much of the dye's change of level each pixel takes. Roots take less, as skin shows between them."""
+    if dye.lift < _BLEACHING:
+        return ramp(depth, -2, _ROOTS / 2)
+    around = blurred(luma(hair), 1.5 * cell)
+    # A patch that is already light is a sheen, or the background shining through.
+    excess = np.maximum(logits(around) - dye.before.level - 0.2, 0)
+    uptake = ramp(depth, -1, _ROOTS) * np.maximum(1 - _SHEEN * excess / max(dye.lift, 1), 0)
+    combed = combed_noise(np.log(luma(pixels) + np.float32(FLOOR)), cell)
+    return uptake * np.maximum(1 + ramp(around, _DEEP_SHADOW, 0) * (0.13 * combed - 0.35), 0)
 
 
 def _depth_from_skin(hair: OwnHair) -> Floats:
