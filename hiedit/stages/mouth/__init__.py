@@ -63,7 +63,7 @@ def plan_mouth(photo: Photo, subject: Subject, edits: Sequence[Edit], smooth: Fl
     finish = Finish.of(photo.srgb(site.box))
     if parting.closing:
         return MouthPlan(fields, warnings, (site.box, Shadow(site, motion, finish)))
-    painting = paint(subject, cut, fields, parting.smiling)
+    painting = paint(subject, cut, fields, parting)
     if not painting.believable:
         return uncut("new teeth would not look real here")
     return MouthPlan(fields, warnings, (site.box, Teeth(site, painting, finish)))

@@ -54,9 +54,10 @@ def borders_at(middle: Floats | float, incisor: Floats | float, turn: Floats | f
     return borders
 
 
-def usual_arch(upper: Floats, lower: Floats, size: float, smiling: float) -> Arch:
+def usual_arch(upper: Floats, lower: Floats, size: float, bite: float) -> Arch:
     """For lips with these edges in the crop, on a face `size` times as large as most are in it.
 
+    `bite` is 1 where only the lips have parted, and 0 where the jaw has dropped.
     The numbers follow what `measured_arch` finds in the training data.
     """
     left, right = upper[[0, -1], 0] - ANCHOR[0]
@@ -68,8 +69,8 @@ def usual_arch(upper: Floats, lower: Floats, size: float, smiling: float) -> Arc
     gap = float(np.interp(0, near, bottom - top)) / size
     in_smile, in_gape = (np.interp(gap, _GAPS, lengths) for lengths in (_SHOWN_IN_SMILE, _SHOWN_IN_GAPE))
     curve, tilt, _ = np.polyfit(near, top + np.interp(gap, (25, 50), (0.6, 0.15)) * (bottom - top), 2)
-    offsets, shown = _COLUMNS - ANCHOR[0], size * (in_gape + smiling * (in_smile - in_gape))
-    return Arch(borders, ANCHOR[1] + shown + min(curve, -0.001) * offsets**2 + tilt * offsets)
+    offsets, shown = _COLUMNS - ANCHOR[0], size * (in_gape + bite * (in_smile - in_gape))
+    return Arch(borders, ANCHOR[1] + shown + np.clip(curve, -0.0105, -0.001) * offsets**2 + tilt * offsets)
 
 
 def measured_arch(colours: Floats, mask: Floats) -> Arch:

@@ -15,6 +15,7 @@ from hiedit.stages.mouth.arch import Arch, measured_arch, usual_arch
 from hiedit.stages.mouth.cut import Cut
 from hiedit.stages.mouth.light import LUMA, Light, slant_of
 from hiedit.stages.mouth.lips import Lips, mouth_view
+from hiedit.stages.mouth.parting import Parting
 from hiedit.stages.mouth.poisson import membrane
 from hiedit.stages.subject import Subject
 
@@ -42,7 +43,7 @@ class Painting:
     """Whether the discriminator prefers it to the unfilled mouth."""
 
 
-def paint(subject: Subject, cut: Cut, fields: Sequence[WarpField], smiling: float) -> Painting:
+def paint(subject: Subject, cut: Cut, fields: Sequence[WarpField], parting: Parting) -> Painting:
     lips, points = cut.motion.after, cut.points.copy()
     middle = mesh.UPPER_LIP_INNER[5]
     points[middle, 1] = np.interp(points[middle, 0], lips.xs, lips.upper)
@@ -57,21 +58,35 @@ def paint(subject: Subject, cut: Cut, fields: Sequence[WarpField], smiling: floa
     kept = crop.mask_between(upper, tear_top - overlap) + crop.mask_between(tear_bottom + overlap, lower)
 
     unfilled = _warped_crop(subject, fields, crop_from_grid)
-    arch = usual_arch(upper, lower, crop.face_size(crop_from_grid(points)), smiling)
+    arch = usual_arch(upper, lower, crop.face_size(crop_from_grid(points)), max(1 - parting.jaw / 0.7, 0))
     if lips.shows_teeth:
         own = measured_arch(unfilled, kept)
         arch = Arch(own.borders, np.maximum(own.edge, arch.edge))
-    asked = {"mask": mask[None, None], "arch": arch.rows()[None], "labels": np.array([[smiling, *_CLARITY]])}
-    inpainter, judge = map(subject.models.network, ("mouth_inpainter", "mouth_discriminator"))
-    ((planes,),) = inpainter.run(image=_planes(unfilled), kept=kept[None, None], **asked)
+    asked = {
+        "mask": mask[None, None],
+        "arch": arch.rows()[None],
+        "labels": np.array([[parting.smiling, *_CLARITY]]),
+    }
+    ((planes,),) = subject.models.network("mouth_inpainter").run(
+        image=_planes(unfilled), kept=kept[None, None], **asked
+    )
     painted = np.ascontiguousarray((planes.transpose(1, 2, 0) + 1) / 2).clip(0, 1)
-    painted, light = _blended(painted, unfilled, mask, kept), Light.of(subject.crop, unfilled, mask)
-    filled = unfilled + (painted - unfilled) * np.maximum(gap, mask - kept)[..., None]
-    before, after = (judge.run(image=_planes(one), **asked)[0].item() for one in (unfilled, filled))
+    painted, light, believable = (
+        _blended(painted, unfilled, mask, kept),
+        Light.of(subject.crop, unfilled, mask),
+        True,
+    )
+    # Own teeth set the light themselves, and they would win the discriminator over with any fill or none.
     if not lips.shows_teeth:
+        judge, filled = (
+            subject.models.network("mouth_discriminator"),
+            unfilled + (painted - unfilled) * mask[..., None],
+        )
+        before, after = (judge.run(image=_planes(one), **asked)[0].item() for one in (unfilled, filled))
+        believable = after >= before
         painted = _relit(painted, gap * (np.arange(crop.SIZE)[:, None] < arch.edge - 1), light)
     in_crop = lips.through(crop_from_grid(np.vstack([*map(lips.points, lips.curves)])))
-    return Painting(painted, arch, light, in_crop, crop_from_grid, after >= before)
+    return Painting(painted, arch, light, in_crop, crop_from_grid, believable)
 
 
 def _planes(colours: Floats) -> Floats:

@@ -136,7 +136,7 @@ def smoothed(curve: Floats, reach: float) -> Floats:
     return np.asarray(blurred[len(curve) - 1 : 2 * len(curve) - 1], np.float64)
 
 
-def _tones(colours: Floats) -> Floats:
+def tones_of(colours: Floats) -> Floats:
     """Brightness, and redness weighted to tell teeth from lips as well as brightness does."""
     logs = np.log(colours + 0.04)
     return np.stack([logs[..., 1], 3 * (logs[..., 0] - logs[..., 1])], axis=-1)
@@ -152,7 +152,7 @@ class _Colours:
     def of(cls, view: MouthView, xs: Floats, curves: tuple[Floats, Floats, Floats, Floats]) -> _Colours:
         middle, shares = slice(COLUMNS // 5, -COLUMNS // 5), np.linspace(0.2, 0.8, 9)[:, None]
         upper_lip, inside, lower_lip = (
-            _tones(view.at(xs[middle], (first + shares * (second - first))[:, middle])).reshape(-1, 2)
+            tones_of(view.at(xs[middle], (first + shares * (second - first))[:, middle])).reshape(-1, 2)
             for first, second in zip(curves, curves[1:], strict=False)
         )
         whitest = inside[np.argsort(inside[:, 1] - inside[:, 0])[: len(inside) // 4]]
@@ -179,7 +179,7 @@ def _darkest_line(view: MouthView, xs: Floats, guess: Floats, reach: float) -> F
 def _lip_edge(view: MouthView, xs: Floats, guess: Floats, lip: Floats, teeth: Floats, outward: int) -> Floats:
     """The line with the least of the mouth's inside beyond it, and the least lip within it."""
     offsets = outward * _offsets(_SEARCH * (xs[-1] - xs[0]))
-    tones, axis = _tones(view.at(xs, guess + offsets)) - lip, teeth - lip
+    tones, axis = tones_of(view.at(xs, guess + offsets)) - lip, teeth - lip
     toothy = smoothstep((tones @ axis / (axis @ axis + 0.01) - 0.2) / 0.5)
     inside = np.maximum(toothy, (0.45 + 0.15 * outward) * smoothstep((-tones[..., 0] - 0.5) / 0.6))
     # A tooth left outside would show as a ghost on closed lips, so it costs more than lip taken in.

@@ -67,7 +67,7 @@ def _opening(lips: Lips, parting: Parting, unit: float, lifted: float) -> Motion
     settling = min(tear / _SETTLED_GAP, 1) * smoothstep(profile / 0.5) * (not lips.shows_teeth)
     upper, lower = (
         edge + settling * (smoothed(edge, reach) - edge) + _drop_of_corners(jaw)
-        for edge, reach in ((lips.upper, 0.045), (lips.lower, 0.08))
+        for edge, reach in ((lips.upper, 0.065), (lips.lower, 0.08))
     )
     upper = upper - by_upper_lip * added
     lower = np.maximum(lower + (1 - by_upper_lip) * added, upper)

@@ -10,7 +10,6 @@ from hiedit.stages.grid import smoothstep
 from hiedit.stages.mouth.crowns import drawn_teeth
 from hiedit.stages.mouth.finish import Finish, blurred
 from hiedit.stages.mouth.inpaint import Painting
-from hiedit.stages.mouth.lips import Lips
 from hiedit.stages.mouth.site import Site
 
 _LEAST_ZOOM, _MOST_ZOOM = 2.0, 4.5
@@ -51,19 +50,10 @@ class Teeth:
         box = Box.around(np.vstack([lips.points(lips.upper), lips.points(lips.lower)])).grown(2)
         xs = np.arange(box.x, box.right, steps[0], np.float32)
         ys = np.arange(box.y, box.bottom, steps[1], np.float32)[:, None]
-        drawn = drawn_teeth(painting.colours, painting.arch, painting.light, _shade(lips, xs, ys), xs, ys)
+        drawn = drawn_teeth(painting, xs, ys)
         missing = (max(self.finish.blur, 0.7) * zoom / pixels_per_column) ** 2 - _BLUR_OF_DRAWING**2
         drawn = blurred(drawn, max(missing, 0.1) ** 0.5)
         drawn_from_crop = Affine(np.column_stack([np.diag(1 / steps), -np.array([box.x, box.y]) / steps]))
         size, flags = (site.box.width, site.box.height), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         matrix = (drawn_from_crop @ crop_from_box).matrix
         return np.asarray(cv2.warpAffine(drawn, matrix, size, None, flags, cv2.BORDER_REPLICATE), np.float32)
-
-
-def _shade(lips: Lips, xs: Floats, ys: Floats) -> Floats:
-    """The lips shade what lies close behind them, and the row of teeth curves away into the dark."""
-    upper, lower = (np.interp(xs, lips.xs, edge).astype(np.float32) for edge in (lips.upper, lips.lower))
-    from_corner = np.minimum(xs - lips.xs[0], lips.xs[-1] - xs).astype(np.float32) / lips.width
-    sides = smoothstep((from_corner - 0.045) / 0.09) * (0.72 + 0.28 * smoothstep(from_corner / 0.36))
-    under_upper = 0.72 + 0.28 * smoothstep((ys - upper + 1) / 5)
-    return sides * under_upper * (0.75 + 0.25 * smoothstep((lower - ys + 0.5) / 2))

@@ -1,12 +1,15 @@
 """Whether a mouth is in plain enough view to be cut. The mesh guesses lips behind whatever hides them."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from hiedit.face import mesh
+from hiedit.face.landmarks import locate, square_around
 from hiedit.face.parts import Part
 from hiedit.imaging.geometry import Floats
-from hiedit.stages.mouth.lips import traced_lips
+from hiedit.stages.mouth.lips import COLUMNS, mouth_view, tones_of, traced_lips
 from hiedit.stages.parsing import parts
 from hiedit.stages.regions import hull
 from hiedit.stages.subject import Subject
@@ -18,6 +21,10 @@ _LEAST_MOUTH, _MOST_COVER = 0.4, 0.12
 """Shares of the line between the lips."""
 _ROOM_FROM_NEIGHBOURS = 0.2
 """In mouth widths."""
+_FAINT = 0.22
+_MOST_DRIFT = (0.014, 0.028)
+"""For lips with no contrast, and for those that are only just faint."""
+_WHITENESS = np.array([0.5, -1], np.float32)
 
 
 def obstacle(subject: Subject) -> str | None:
@@ -33,11 +40,47 @@ def obstacle(subject: Subject) -> str | None:
         other = hull(neighbour.points)
         if any(cv2.pointPolygonTest(other, point, True) > -room for point in outline.tolist()):
             return "another face is against the mouth"
-    mouth, cover = evidence(subject)
-    return "something covers the mouth" if mouth < _LEAST_MOUTH or cover > _MOST_COVER else None
+    mouth, cover = _parsed_shares(subject)
+    covered = mouth < _LEAST_MOUTH or cover > _MOST_COVER
+    # The parser takes some hands for lips. Faint lips are common too, but the mesh is sure of those.
+    if covered or (
+        (contrast := _contrast(subject)) < _FAINT
+        and _drift(subject) > np.interp(contrast, (0, _FAINT), _MOST_DRIFT)
+    ):
+        return "something covers the mouth"
+    return None
 
 
-def evidence(subject: Subject) -> tuple[float, float]:
+def _contrast(subject: Subject) -> float:
+    """How far the line or the opening between the lips stands out from them, along its faintest part."""
+    lips, view = subject.remember(traced_lips), subject.remember(mouth_view)
+    middle = slice(COLUMNS // 7, -COLUMNS // 7)
+
+    def between(first: Floats, second: Floats) -> Floats:
+        rows = np.linspace(first, second, 15)[:, middle]
+        return np.asarray(cv2.blur(tones_of(view.at(lips.xs[middle], rows)), (7, 3)), np.float32)
+
+    inside, step = between(lips.upper, lips.lower), 0.02 * lips.width
+    beside = np.array(
+        [between(lips.upper - 3 * step, lips.upper - step), between(lips.lower + step, lips.lower + 4 * step)]
+    ).mean(axis=1)
+    darker = beside[..., 0].mean(axis=0) - inside[..., 0].min(axis=0)
+    whiter = (inside @ _WHITENESS).max(axis=0) - (beside @ _WHITENESS).max(axis=0)
+    contrast = np.maximum(whiter, darker - 0.3) if lips.shows_teeth else darker
+    return float(np.sort(contrast)[len(contrast) // 5])
+
+
+def _drift(subject: Subject) -> float:
+    """How far the mesh's lips move when it looks again from another angle, in face widths."""
+    face, square, lips = subject.face, square_around(subject.face), [*mesh.OUTER_MOUTH, *mesh.INNER_MOUTH]
+    tilted = replace(square, side=1.12 * square.side, radians=square.radians + 0.15)
+    again = locate(subject.models, subject.pyramid, tilted, most_passes=1)
+    if again is None:
+        return np.inf
+    return float(np.linalg.norm(again.points[lips] - face.points[lips], axis=1).mean()) / face.width
+
+
+def _parsed_shares(subject: Subject) -> tuple[float, float]:
     """Along how much of the lips the parser sees a mouth, and along how much a thing in front of it."""
     lips, parsed = subject.remember(traced_lips), parts(subject)
     view_from_grid = parsed.view_from_photo @ subject.grid.grid_from_photo.inverse
