@@ -1,4 +1,4 @@
-"""The mouth stage's figures: lips, margin and time on portraits, and distance to real smiles on London pairs."""
+"""The mouth stage's lips, margin and time on portraits, and its distance to real smiles on London pairs."""
 
 import argparse
 import math
@@ -114,7 +114,8 @@ def london(models, folder, split):
         for label, (carried, found) in zip([*STRENGTHS, "each one's best"], closer, strict=True):
             print(f"  {label:>15} {carried:6.1%} {found:6.1%}")
     print(
-        f"At 1.5, gap {gaps.min():.1%} to {gaps.max():.1%}, thickness {thicker.min():+.1%} to {thicker.max():+.1%}"
+        f"At 1.5: gap {gaps.min():.1%} to {gaps.max():.1%},",
+        f"thickness {thicker.min():+.1%} to {thicker.max():+.1%}",
     )
     print(f"{warned.sum():.0f} of {len(warned)} closed mouths had a warning")
 

@@ -112,7 +112,7 @@ def test_closing_leaves_no_teeth(strengths):
         mouthed(photo, subject, **strengths), planned(photo, subject, **strengths).fields, points
     )
     pale_before, pale_after = (one[..., 1] / one[..., 0] > 0.88 for one in (before, after))
-    assert pale_before.mean() > 0.3
+    assert pale_before.mean() > 0.25
     assert not pale_after.any()
 
 

@@ -76,21 +76,14 @@ def mouth_edits() -> list[EditInfo]:
 
 def _unfolded_cut(subject: Subject, parting: Parting, smooth: Floats) -> tuple[Cut, tuple[str, ...]]:
     grid, traced = subject.grid, subject.remember(traced_lips)
-    starts = np.vstack([grid.points, *map(traced.points, traced.curves)])
-    points, curves = np.split(
-        carry_points([WarpField(smooth, Affine.shift(0, 0))], starts), [len(grid.points)]
-    )
-    lips, free, share = traced.through(curves), subject.remember(freedom)[..., 0], 1.0
-    unit = (
-        UNIT_PER_EYE_SPAN
-        * math.dist(*subject.face.mesh[list(mesh.OUTER_EYE_CORNERS)])
-        * grid.grid_from_photo.scale
-    )
+    moved = carry_points([WarpField(smooth, Affine.shift(0, 0))], np.vstack([grid.points, traced.all_points]))
+    points, lips = moved[: mesh.POINT_COUNT], traced.through(moved[mesh.POINT_COUNT :])
+    eye_span = math.dist(*subject.face.mesh[list(mesh.OUTER_EYE_CORNERS)]) * grid.grid_from_photo.scale
     nose, lip = (grid.points - points)[[mesh.NOSE_BASE[4], mesh.UPPER_LIP_OUTER[5]], 1]
+    free, share = subject.remember(freedom)[..., 0], 1.0
     while True:
-        motion = motion_of(
-            lips, replace(parting, gap=parting.gap * share, closing=parting.closing * share), unit, lip - nose
-        )
+        tried = replace(parting, gap=parting.gap * share, closing=parting.closing * share)
+        motion = motion_of(lips, tried, UNIT_PER_EYE_SPAN * eye_span, lifted=lip - nose)
         cut = Cut(grid, smooth, points, motion, room_for(grid, points, motion.jaw), free)
         if cut.least_stretch() >= LEAST_DETERMINANT:
             break

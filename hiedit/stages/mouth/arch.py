@@ -20,13 +20,13 @@ _BORDERS = np.concatenate([-_HALF[::-1], [0], _HALF])
 """Between teeth as seen from the front, in widths of a central incisor."""
 _NUMBERS = np.arange(len(_BORDERS)) - len(_HALF)
 _EVIDENCE = np.interp(np.abs(_NUMBERS), (0, 1, 2, 3, 4), (1.2, 1, 0.7, 0.3, 0))
-_COLUMNS = np.arange(SIZE)
+_COLUMNS = np.arange(SIZE, dtype=np.float64)
 
 _INCISOR = 16.8
 _UNEVEN = 0.35 * np.sin(2.4 * np.arange(len(_BORDERS)))
 _GAPS, _SHOWN_IN_SMILE, _SHOWN_IN_GAPE = (
     (0, 10, 16, 22, 27, 35),
-    (2, 10, 15.5, 20.5, 24.5, 28),
+    (2, 10.5, 16.5, 22, 26, 29),
     (1, 7, 12, 15, 17, 18),
 )
 _MIDDLES, _INCISORS, _TURNS = np.arange(-9, 9.1, 1), np.arange(13, 21.1, 0.7), np.arange(-0.12, 0.13, 0.03)
@@ -44,8 +44,17 @@ class Arch:
 
     def rows(self) -> Floats:
         """3 × SIZE: each column's place counted in teeth, its distance from a border, and the edge."""
-        distance = np.abs(_COLUMNS[:, None] - self.borders).min(axis=1)
-        return np.array([np.interp(_COLUMNS, self.borders, _NUMBERS), distance, self.edge], np.float32)
+        return np.array([self.number_at(_COLUMNS), self.from_border(_COLUMNS), self.edge], np.float32)
+
+    def number_at(self, xs: Floats) -> Floats:
+        """0 at the middle border, and a whole number at each of the others."""
+        return np.interp(xs, self.borders, _NUMBERS)
+
+    def from_border(self, xs: Floats) -> Floats:
+        return np.asarray(np.abs(xs[:, None] - self.borders).min(axis=1))
+
+    def edge_at(self, xs: Floats) -> Floats:
+        return np.interp(xs, _COLUMNS, self.edge)
 
 
 def borders_at(middle: Floats | float, incisor: Floats | float, turn: Floats | float) -> Floats:
@@ -94,7 +103,7 @@ def _biting_edge(green: Floats, mask: Floats) -> tuple[Floats, float]:
         offsets = xs - ANCHOR[0]
         return np.asarray(ANCHOR[1] + length[chosen] - curve[chosen] * offsets**2 + tilt[chosen] * offsets)
 
-    scores = fall[np.rint(edges(columns)).astype(int), columns].mean(axis=1)
+    scores = fall[np.rint(edges(columns)).astype(int), columns.astype(int)].mean(axis=1)
     # Lower teeth have an edge too, at the lower lip.
     best = int(np.argmax(scores * np.interp(length[:, 0], (20, 33), (1, 0.45))))
     return edges(_COLUMNS, slice(best, best + 1))[0], float(scores[best])

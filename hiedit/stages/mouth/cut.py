@@ -20,6 +20,7 @@ from hiedit.stages.regions import Region, hull
 # In mouth widths.
 _SPREAD, _SPREAD_WITHIN, _PAST_CORNERS, _FREE_WITHIN, _CHIN_REACH = 0.11, 0.2, 0.6, 0.15, 0.42
 _RIGID_SHARE_OF_UPPER_LIP, _RIGID_SHARE_OF_LOWER_LIP = 0.45, 0.7
+_FARTHEST_UP = 0.5
 _FINE_BORDER = 3
 """In cells."""
 
@@ -38,26 +39,24 @@ class Cut:
     """The same for things in front of the face, which hold all but the lips themselves."""
 
     def fields(self) -> tuple[WarpField, ...]:
-        """The whole face's field on its grid, and what that misses along the lips at the photo's resolution."""
+        """The face's field on its grid, and what that misses along the lips at the photo's resolution."""
         grid, photo_from_grid = self.grid, self.grid.grid_from_photo.inverse
         coarse = self.smooth.copy()
-        coarse[self._reach.slices] = self.vectors(*_nodes(self._reach, 1))
+        coarse[self._reach.slices] = self._vectors(*_nodes(self._reach, 1), self._coarse_shift)
         # Subdividing whole cells lets the fine field cancel the coarse one's ramp across the cut exactly.
-        steps = math.ceil(photo_from_grid.scale)
-        if steps == 1:
+        steps = math.ceil(photo_from_grid.scale - 0.3)
+        if steps <= 1:
             return (grid.lift(coarse),)
-        lips = np.vstack([self.motion.after.points(curve) for curve in self.motion.after.curves])
-        box = Box.around(lips).grown(_FINE_BORDER) & grid.box
+        box = Box.around(self.motion.after.outline).grown(_FINE_BORDER) & grid.box
         xs, ys = _nodes(box, steps)
-        missed = self.vectors(xs, ys) - _sampled(coarse, xs, ys)
+        missed = self._vectors(xs, ys, self._shift(xs, ys)) - sampled(coarse, xs, ys)
         missed[[0, -1]] = missed[:, [0, -1]] = 0
         grid_from_fine = Affine.shift(box.x, box.y) @ Affine.similarity(1 / steps, 0)
         return grid.lift(coarse), WarpField(missed, grid_from_fine).carried(photo_from_grid)
 
-    def vectors(self, xs: Floats, ys: Floats) -> Floats:
+    def _vectors(self, xs: Floats, ys: Floats, shift: Floats) -> Floats:
         """Of the cut and the smooth field together, at each of the columns `xs` and rows `ys`."""
-        shift = self._shift(xs, ys)
-        vectors = _sampled(self.smooth, xs, ys + shift)
+        vectors = sampled(self.smooth, xs, ys + shift)
         vectors[..., 1] += shift
         return vectors
 
@@ -67,13 +66,18 @@ class Cut:
         after = self.motion.after
         upper, lower = (np.interp(xs, after.xs, curve) for curve in (after.upper, after.lower))
         outside = (ys[1:] < upper) | (ys[:-1] > lower)
-        return 1 + float(np.diff(self._shift(xs, ys), axis=0)[outside].min(initial=0))
+        return 1 + float(np.diff(self._coarse_shift, axis=0)[outside].min(initial=0))
 
-    @property
+    @cached_property
     def _reach(self) -> Box:
-        top = min(self.points[list(mesh.NOSE_BASE), 1].min(), self.motion.after.upper.min())
-        top -= 0.5 * self.motion.after.width
-        return Box.between(0, int(top), self.grid.box.right, self.grid.box.bottom) & self.grid.box
+        top = int(self.motion.after.upper.min() - _FARTHEST_UP * self.motion.after.width)
+        return Box(*cv2.boundingRect((self.room > 0).view(np.uint8))).grown(1) & Box.between(
+            0, max(top, 0), self.grid.box.right, self.grid.box.bottom
+        )
+
+    @cached_property
+    def _coarse_shift(self) -> Floats:
+        return self._shift(*_nodes(self._reach, 1))
 
     def _shift(self, xs: Floats, ys: Floats) -> Floats:
         after, width = self.motion.after, self.motion.after.width
@@ -96,8 +100,8 @@ class Cut:
         rigid, reach = self._ease(above > 0)
         eased = smoothstep((outside - rigid) / reach)
         shift += (np.where(above > 0, 0, self._jaw(xs)) - shift) * eased
-        held = (1 - _sampled(self.freedom, xs, ys)) * smoothstep(outside / (_FREE_WITHIN * width))
-        total: Floats = shift * (1 - held) * _sampled(self.room, xs, ys)
+        held = (1 - sampled(self.freedom, xs, ys)) * smoothstep(outside / (_FREE_WITHIN * width))
+        total: Floats = shift * (1 - held) * sampled(self.room, xs, ys)
         return total
 
     @cached_property
@@ -120,11 +124,14 @@ class Cut:
         top, bottom = points[[mesh.UPPER_LIP_OUTER[5], mesh.LOWER_LIP_OUTER[5]], 1]
         # Lips that a smile had drawn thin fill out again as they close.
         firm = 1 if after.gap > before.gap else 0.25
-        rigid_upper = firm * _RIGID_SHARE_OF_UPPER_LIP * max(before.upper[middle] - top, 0)
+        rigid_upper = (
+            firm * _RIGID_SHARE_OF_UPPER_LIP * np.clip(before.upper[middle] - top, 0, 0.4 * after.width)
+        )
         rigid_lower = firm * _RIGID_SHARE_OF_LOWER_LIP * max(bottom - before.lower[middle], 0)
         falls, rises = (after.upper - before.upper).max(), (before.lower - after.lower).max()
         to_nose = after.upper[middle] - points[mesh.NOSE_BASE[4], 1] + 0.04 * after.width
-        reach_upper = np.clip(to_nose - rigid_upper, max(0.12 * after.width, 2.2 * falls), 0.5 * after.width)
+        reach_upper = max(to_nose - rigid_upper, 0.12 * after.width, 2.2 * falls)
+        reach_upper = min(reach_upper, _FARTHEST_UP * after.width - rigid_upper)
         reach_lower = max(_CHIN_REACH * after.width, 2.5 * (rises + self.motion.jaw))
         rigid = np.where(above, np.float32(rigid_upper), np.float32(rigid_lower))
         return rigid, np.where(above, np.float32(reach_upper), np.float32(reach_lower))
@@ -154,7 +161,11 @@ def _nodes(box: Box, steps: int) -> tuple[Floats, Floats]:
     return xs, ys[:, None]
 
 
-def _sampled(cells: Floats, xs: Floats, ys: Floats) -> Floats:
+def sampled(cells: Floats, xs: Floats, ys: Floats) -> Floats:
+    """Bilinear, at places that broadcast to two dimensions. OpenCV is exact only one channel at a time."""
     columns, rows = (np.ascontiguousarray(one, np.float32) for one in np.broadcast_arrays(xs, ys))
-    planes = [cv2.remap(plane, columns, rows, cv2.INTER_LINEAR) for plane in cv2.split(cells)]
+    planes = [
+        cv2.remap(plane, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        for plane in cv2.split(cells)
+    ]
     return np.asarray(cv2.merge(planes), np.float32)

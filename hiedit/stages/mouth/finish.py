@@ -45,7 +45,7 @@ def blurred(pixels: Floats, sigma: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(pixels, (2 * math.ceil(2.5 * sigma) + 1,) * 2, sigma), np.float32)
 
 
-def _quantile(values: Floats, share: float) -> float:
+def _quantile(values: Pixels, share: float) -> float:
     # NumPy's own spends 6 ms importing masked arrays.
     rank = int(share * values.size)
     return float(np.partition(values, rank, axis=None)[rank])

@@ -1,7 +1,7 @@
 """Runs the inpainter and its discriminator on the crop of a mouth that has opened."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -44,49 +44,56 @@ class Painting:
 
 
 def paint(subject: Subject, cut: Cut, fields: Sequence[WarpField], parting: Parting) -> Painting:
-    lips, points = cut.motion.after, cut.points.copy()
-    middle = mesh.UPPER_LIP_INNER[5]
-    points[middle, 1] = np.interp(points[middle, 0], lips.xs, lips.upper)
-    inner = slice(2, -2)
-    crop_from_grid = crop.framing(
-        points, np.vstack([lips.points(one)[inner] for one in (lips.upper, lips.lower)])
-    )
-    upper, tear_top, tear_bottom, lower = (crop_from_grid(lips.points(curve))[inner] for curve in lips.curves)
-    rim = np.array([0, _BEHIND_LIPS]) * smoothstep((lower - upper)[:, 1:] / 4)
-    mask, gap = crop.mask_between(upper - rim, lower + rim), crop.mask_between(tear_top, tear_bottom)
-    overlap = np.array([0, _OVER_OWN_TEETH])
-    kept = crop.mask_between(upper, tear_top - overlap) + crop.mask_between(tear_bottom + overlap, lower)
-
+    crop_from_grid, lips = _framed(cut)
+    mask, kept = _masks(lips)
     unfilled = _warped_crop(subject, fields, crop_from_grid)
-    arch = usual_arch(upper, lower, crop.face_size(crop_from_grid(points)), max(1 - parting.jaw / 0.7, 0))
-    if lips.shows_teeth:
+    light, own_teeth = Light.of(subject.crop, unfilled, mask), cut.motion.before.shows_teeth
+    size, bite = crop.face_size(crop_from_grid(cut.points)), max(1 - parting.jaw / 0.7, 0)
+    arch = usual_arch(lips.points(lips.upper), lips.points(lips.lower), size, bite)
+    if own_teeth:
         own = measured_arch(unfilled, kept)
         arch = Arch(own.borders, np.maximum(own.edge, arch.edge))
-    asked = {
-        "mask": mask[None, None],
-        "arch": arch.rows()[None],
-        "labels": np.array([[parting.smiling, *_CLARITY]]),
-    }
-    ((planes,),) = subject.models.network("mouth_inpainter").run(
-        image=_planes(unfilled), kept=kept[None, None], **asked
-    )
+        light = replace(light, enamel=_colour_of_teeth(unfilled, kept), slant=slant_of(unfilled, kept))
+
+    labels = np.array([[parting.smiling, *_CLARITY]])
+    asked = {"mask": mask[None, None], "arch": arch.rows()[None], "labels": labels}
+    inpainter = subject.models.network("mouth_inpainter")
+    ((planes,),) = inpainter.run(image=_planes(unfilled), kept=kept[None, None], **asked)
     painted = np.ascontiguousarray((planes.transpose(1, 2, 0) + 1) / 2).clip(0, 1)
-    painted, light, believable = (
-        _blended(painted, unfilled, mask, kept),
-        Light.of(subject.crop, unfilled, mask),
-        True,
+
+    def score(colours: Floats) -> float:
+        return float(subject.models.network("mouth_discriminator").run(image=_planes(colours), **asked)[0][0])
+
+    # A person's own teeth win the discriminator over with or without a fill, so it has no say on those.
+    believable = own_teeth or score(unfilled + (painted - unfilled) * mask[..., None]) >= score(unfilled)
+    relit = _relit(painted, mask * (np.arange(crop.SIZE)[:, None] < arch.edge - 1), light)
+    painted += (relit - painted) * cv2.dilate(mask, np.ones((3, 3)))[..., None]
+    return Painting(_blended(painted, unfilled, mask, kept), arch, light, lips, crop_from_grid, believable)
+
+
+def _framed(cut: Cut) -> tuple[Affine, Lips]:
+    lips, points, middle = cut.motion.after, cut.points.copy(), mesh.UPPER_LIP_INNER[5]
+    points[middle, 1] = np.interp(points[middle, 0], lips.xs, lips.upper)
+    crop_from_grid = crop.framing(points, lips.outline)
+    return crop_from_grid, lips.through(crop_from_grid(lips.all_points))
+
+
+def _masks(lips: Lips) -> tuple[Floats, Floats]:
+    """Of the whole opening, and of the person's own teeth in it."""
+
+    def between(top: Floats, bottom: Floats) -> Floats:
+        return crop.mask_between(lips.points(top), lips.points(bottom))
+
+    rim = _BEHIND_LIPS * smoothstep((lips.lower - lips.upper) / 4)
+    above, below = lips.tear_top - _OVER_OWN_TEETH, lips.tear_bottom + _OVER_OWN_TEETH
+    return between(lips.upper - rim, lips.lower + rim), between(lips.upper, above) + between(
+        below, lips.lower
     )
-    # Own teeth set the light themselves, and they would win the discriminator over with any fill or none.
-    if not lips.shows_teeth:
-        judge, filled = (
-            subject.models.network("mouth_discriminator"),
-            unfilled + (painted - unfilled) * mask[..., None],
-        )
-        before, after = (judge.run(image=_planes(one), **asked)[0].item() for one in (unfilled, filled))
-        believable = after >= before
-        painted = _relit(painted, gap * (np.arange(crop.SIZE)[:, None] < arch.edge - 1), light)
-    in_crop = lips.through(crop_from_grid(np.vstack([*map(lips.points, lips.curves)])))
-    return Painting(painted, arch, light, in_crop, crop_from_grid, believable)
+
+
+def _colour_of_teeth(colours: Floats, where: Floats) -> Floats:
+    weights = where * (colours @ LUMA) ** 6 + 1e-20
+    return np.asarray(np.tensordot(weights, colours) / weights.sum())
 
 
 def _planes(colours: Floats) -> Floats:
@@ -104,8 +111,7 @@ def _warped_crop(subject: Subject, fields: Sequence[WarpField], crop_from_grid: 
 
 
 def _relit(painted: Floats, teeth: Floats, light: Light) -> Floats:
-    weights = teeth * (painted @ LUMA) ** 6 + 1e-12
-    found = np.tensordot(weights, painted) / weights.sum()
+    found = _colour_of_teeth(painted, teeth)
     # Little light gets through a thin gap.
     wanted = light.enamel * np.interp(teeth.sum(axis=0).max(), (0, 6, 14), (0.6, 0.8, 1))
     slant = (0.6 * light.slant - slant_of(painted, teeth)).clip(-0.6, 0.6)
@@ -113,10 +119,10 @@ def _relit(painted: Floats, teeth: Floats, light: Light) -> Floats:
     across = np.linspace(-1.3, 1.3, crop.SIZE).clip(-1, 1)[:, None]
     gain = ((wanted + 0.01) / (found + 0.01)) ** _RELIGHTING * np.exp(across * slant)
     relit = painted * gain.astype(np.float32)
-    # Lipstick and skin tint the inpainter's teeth, at times toward green. Real ones only get warmer than enamel.
+    # The inpainter's teeth stray toward green at times. Real ones only stray toward red.
     plain = (relit @ LUMA)[..., None] * (wanted / (wanted @ LUMA + 1e-6)).astype(np.float32)
     warm = smoothstep((relit - plain)[..., :1] / 0.03)
-    return (plain + (0.2 + 0.8 * warm) * (relit - plain)).clip(0, 0.98)
+    return np.asarray(plain + (0.2 + 0.8 * warm) * (relit - plain)).clip(0, 0.98)
 
 
 def _blended(painted: Floats, photo: Floats, mask: Floats, kept: Floats) -> Floats:

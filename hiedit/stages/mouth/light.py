@@ -16,7 +16,7 @@ _CHEEKS_AND_NOSE = np.s_[56:78, 42:86]
 # Logs of red and of blue over green, from open smiles. Skin outside its range is in coloured light.
 _ENAMEL, _SKIN, _SKIN_RANGE = np.array([0.095, -0.1]), np.array([0.23, -0.13]), np.array([0.16, 0.17])
 _CAST_IN_RANGE, _CAST_BEYOND = 0.3, 0.9
-_TEETH_PER_HIGHLIGHT = 0.93
+_TEETH_PER_HIGHLIGHT = 1.0
 _CAVITY = np.array([0.2, 0.07, 0.07])
 _COLOURFUL = 0.004
 
@@ -53,7 +53,7 @@ class Light:
         glint = (_between(lip, 0.97, 1) - _between(lip, 0.4, 0.8))[1] / (level + 0.02)
         gloss, black = (
             float(np.clip(4 * glint - 0.3, 0, 1)),
-            _between(mouth[::2, ::2].reshape(-1, 3), 0, 0.02),
+            _between(mouth[24:84, 8:-8:2].reshape(-1, 3), 0, 0.02),
         )
         return cls(enamel, slant_of(mouth, 1 - mask), gloss, black, *_tones(around))
 

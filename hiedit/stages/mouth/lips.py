@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -14,11 +15,13 @@ from hiedit.stages.grid import smoothstep
 from hiedit.stages.subject import Subject
 
 COLUMNS = 97
+_SHARES = np.linspace(-1, 1, 29)[:, None]
+"""The heights at which a curve is looked for, as shares of the search's reach."""
 
 # Lengths are in mouth widths.
 _VIEW_SIZE, _VIEW_SPAN = 384, 1.6
-_ROW_STEP, _SEARCH = 0.004, 0.056
-_CLOSED_BELOW, _SLIT_BELOW = 0.022, 0.06
+_SEARCH, _THINNEST_TEETH = 0.056, 0.004
+_CLOSED_BELOW, _SLIT_BELOW, _GAPE_FROM = 0.022, 0.06, 0.14
 _SEAM_HALF_WIDTH, _INTO_LIP = 0.005, 0.006
 
 
@@ -78,10 +81,18 @@ class Lips:
 
     @property
     def shows_teeth(self) -> bool:
-        return bool((self.tear_top - self.upper).max() > _ROW_STEP * self.width)
+        return bool((self.tear_top - self.upper).max() > _THINNEST_TEETH * self.width)
+
+    @property
+    def all_points(self) -> Floats:
+        return np.vstack([*map(self.points, self.curves)])
+
+    @property
+    def outline(self) -> Floats:
+        return np.vstack([self.points(self.upper), self.points(self.lower)])
 
     def through(self, points: Floats) -> Lips:
-        """The same lips, given where the points of each curve in turn have gone."""
+        """The same lips, given where `all_points` have gone."""
         curves = points.reshape(4, COLUMNS, 2)
         xs = np.linspace(curves[0, 0, 0], curves[0, -1, 0], COLUMNS)
         return Lips(xs, *np.maximum.accumulate([heights(curve, xs) for curve in curves]))
@@ -99,7 +110,7 @@ def is_open(subject: Subject) -> bool:
 def traced_lips(subject: Subject) -> Lips:
     view, points = subject.remember(mouth_view), subject.grid.points
     corners = points[list(mesh.MOUTH_CORNERS)]
-    xs = np.linspace(*corners[:, 0], COLUMNS)
+    xs = np.linspace(corners[0, 0], corners[1, 0], COLUMNS)
     width = float(xs[-1] - xs[0])
     upper, lower, top, bottom = (
         smoothed(heights(np.vstack([corners[0], points[list(curve[1:-1])], corners[1]]), xs), 0.02)
@@ -116,9 +127,9 @@ def traced_lips(subject: Subject) -> Lips:
     lower = _lip_edge(view, xs, lower, colours.lower_lip, colours.teeth, 1) + _INTO_LIP * taper
     middle, half = (upper + lower) / 2, np.maximum(lower - upper, 0) / 2 * smoothstep(3 * taper / width)
     upper, lower = middle - half, middle + half
-    if not colours.has_teeth:
+    if not colours.has_teeth and gap < _GAPE_FROM:
         return Lips(xs, upper, upper, lower, lower)
-    tear = _darkest_line(view, xs, middle + 0.5 * half, 0.6 * half.max())
+    tear = _darkest_line(view, xs, middle + 0.55 * half, 0.55 * half)
     above = np.clip(tear - _SEAM_HALF_WIDTH * taper, upper, lower)
     below = np.clip(tear + _SEAM_HALF_WIDTH * taper, upper, lower)
     return Lips(xs, upper, above, below, lower)
@@ -153,7 +164,7 @@ class _Colours:
         middle, shares = slice(COLUMNS // 5, -COLUMNS // 5), np.linspace(0.2, 0.8, 9)[:, None]
         upper_lip, inside, lower_lip = (
             tones_of(view.at(xs[middle], (first + shares * (second - first))[:, middle])).reshape(-1, 2)
-            for first, second in zip(curves, curves[1:], strict=False)
+            for first, second in pairwise(curves)
         )
         whitest = inside[np.argsort(inside[:, 1] - inside[:, 0])[: len(inside) // 4]]
         return cls(*(np.sort(tones, axis=0)[len(tones) // 2] for tones in (upper_lip, lower_lip, whitest)))
@@ -164,26 +175,21 @@ class _Colours:
         return bool(brighter > -0.35 and brighter - redder > 0.15)
 
 
-def _offsets(reach: float) -> Floats:
-    return np.linspace(-reach, reach, 2 * round(_SEARCH / _ROW_STEP) + 1)[:, None]
-
-
-def _darkest_line(view: MouthView, xs: Floats, guess: Floats, reach: float) -> Floats:
-    offsets = _offsets(reach)
-    shade = np.log(view.at(xs, guess + offsets).mean(axis=2) + 0.04)
+def _darkest_line(view: MouthView, xs: Floats, guess: Floats, reach: Floats | float) -> Floats:
+    shade = np.log(view.at(xs, guess + _SHARES * reach).mean(axis=2) + 0.04)
     valley = shade - 0.7 * cv2.GaussianBlur(shade, (1, 0), 0, sigmaY=3)
-    cost = valley / (valley.std(axis=0).mean() + 0.01) + 0.8 * (offsets / max(reach, 1e-6)) ** 2
-    return guess + smoothed(offsets[_cheapest_path(cost, 0.25), 0], 0.012)
+    cost = valley / (valley.std(axis=0).mean() + 0.01) + 0.8 * _SHARES**2
+    return guess + smoothed(_SHARES[_cheapest_path(cost, 0.25), 0] * reach, 0.012)
 
 
 def _lip_edge(view: MouthView, xs: Floats, guess: Floats, lip: Floats, teeth: Floats, outward: int) -> Floats:
     """The line with the least of the mouth's inside beyond it, and the least lip within it."""
-    offsets = outward * _offsets(_SEARCH * (xs[-1] - xs[0]))
+    offsets = outward * _SHARES * _SEARCH * (xs[-1] - xs[0])
     tones, axis = tones_of(view.at(xs, guess + offsets)) - lip, teeth - lip
     toothy = smoothstep((tones @ axis / (axis @ axis + 0.01) - 0.2) / 0.5)
     inside = np.maximum(toothy, (0.45 + 0.15 * outward) * smoothstep((-tones[..., 0] - 0.5) / 0.6))
     # A tooth left outside would show as a ghost on closed lips, so it costs more than lip taken in.
-    cost = np.cumsum(0.25 - inside, axis=0) + 4 * (offsets / offsets[-1]) ** 2
+    cost = np.cumsum(0.25 - inside, axis=0) + 4 * _SHARES**2
     found = offsets[_cheapest_path(cost, 0.8), 0] * outward
     widest = cv2.dilate(found[None], np.ones((1, 5)))[0]
     return guess + outward * smoothed(widest, 0.03)

@@ -14,8 +14,7 @@ _UPPER_LIP_CLOSES = 0.45
 _CORNERS_FOLLOW_JAW = 0.45
 
 # Gaps, in the unit of `Parting`.
-_SMILE_OF_ITS_OWN = 0.11
-"""A mouth that shows this much of its teeth gets no new ones unless its jaw drops."""
+_WHOLE_TEETH = (0.1, 0.16)
 _SETTLED_GAP = 0.06
 _TEETH_APART_FROM = 0.22
 
@@ -44,14 +43,8 @@ def motion_of(lips: Lips, parting: Parting, unit: float, lifted: float) -> Motio
 
 
 def _opening(lips: Lips, parting: Parting, unit: float, lifted: float) -> Motion:
-    gap = lips.gap / unit
-    by_lips = parting.gap * max(1 - gap / _SMILE_OF_ITS_OWN, 0) if lips.shows_teeth else 0
-    by_jaw = max(parting.gap - 0.6 * gap - by_lips, 0)
-    tear = by_lips + by_jaw * (np.interp(parting.jaw, (0.3, 0.7), (0, 1)) if lips.shows_teeth else 1)
-    if not lips.shows_teeth:
-        # A slit must not swallow a gentle edit.
-        tear = max(tear, parting.gap / 4)
     stretch = 1 + _OWN_TEETH_STRETCH * min(parting.gap / 0.18, 1.3)
+    tear = _tear(lips, parting, unit, stretch)
     # Measured on real mouths: a smile is squarer than a gape.
     profile = 1 - _ACROSS ** (2.4 + 0.5 * parting.smiling)
     profile *= smoothstep(profile / 0.35) ** 0.5
@@ -71,8 +64,20 @@ def _opening(lips: Lips, parting: Parting, unit: float, lifted: float) -> Motion
     )
     upper = upper - by_upper_lip * added
     lower = np.maximum(lower + (1 - by_upper_lip) * added, upper)
-    shares = np.cumsum(opened, axis=0)[:2] / np.maximum(opened.sum(axis=0), 1e-9)
-    return Motion(lips, Lips(lips.xs, upper, *(upper + shares * (lower - upper)), lower), jaw)
+    top, bottom = upper + (lower - upper) * np.cumsum(opened, axis=0)[:2] / np.maximum(
+        opened.sum(axis=0), 1e-9
+    )
+    return Motion(lips, Lips(lips.xs, upper, top, bottom, lower), jaw)
+
+
+def _tear(lips: Lips, parting: Parting, unit: float, stretch: float) -> float:
+    """Teeth that only peep out grow to fill the edit's gap. Whole ones part only with the jaw."""
+    gap = lips.gap / unit
+    if not lips.shows_teeth:
+        return max(parting.gap - 0.6 * gap, parting.gap / 4)
+    by_lips = max(parting.gap - gap * stretch, 0) * np.interp(gap, _WHOLE_TEETH, (1, 0))
+    by_jaw = max(parting.gap - 0.6 * gap - by_lips, 0) * np.interp(parting.jaw, (0.3, 0.7), (0, 1))
+    return float(by_lips + by_jaw)
 
 
 def _closing(lips: Lips, share: float, unit: float) -> Motion:
@@ -89,4 +94,4 @@ def _closing(lips: Lips, share: float, unit: float) -> Motion:
 
 
 def _drop_of_corners(jaw: float) -> Floats:
-    return _CORNERS_FOLLOW_JAW * jaw * _ACROSS**2
+    return np.asarray(_CORNERS_FOLLOW_JAW * jaw * _ACROSS**2)

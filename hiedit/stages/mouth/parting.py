@@ -30,7 +30,7 @@ class _Habit:
     """The strength at which an open mouth is shut."""
 
 
-_SMILE = _Habit((0.125, 0.19, 0.28), parts_from=0.55, upper_lip=0.6, jaw=0.1, smiling=1)
+_SMILE = _Habit((0.135, 0.205, 0.29), parts_from=0.55, upper_lip=0.6, jaw=0.1, smiling=1)
 _SHUT = _Habit(closes_by=1)
 _STILL = _Habit()
 _HABITS = {

@@ -41,7 +41,7 @@ class Shadow:
         ) ** 0.4 * _bell(below_upper, line)
         shade *= moved * (0.45 + 0.55 * met)
         darkest = _DARKEST if (pixels[..., 0] - pixels[..., 1]).mean() > 0.03 else _DARKEST.mean()
-        return pixels * (1 - shade[..., None] * (1 - darkest))
+        return np.asarray(pixels * (1 - shade[..., None] * (1 - darkest)))
 
     def _excess(self, pixels: Floats, depth: Floats) -> Floats:
         """Closed lips darken toward their seam, so what is paler there is a remnant of tooth or gum."""

@@ -23,7 +23,7 @@ class Site:
 
     @classmethod
     def around(cls, lips: Lips, grid_from_photo: Affine, frame: Box) -> Site:
-        outline = grid_from_photo.inverse(np.vstack([lips.points(lips.upper), lips.points(lips.lower)]))
+        outline = grid_from_photo.inverse(lips.outline)
         box = Box.around(outline).grown(2 + int(_BORDER * lips.width / grid_from_photo.scale)) & frame
         return cls(lips, box, grid_from_photo @ Affine.shift(box.x, box.y))
 

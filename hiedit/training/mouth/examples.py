@@ -63,7 +63,7 @@ class Mouths:
         rows = self.batches.training_rows[torch.multinomial(self._weights, size, replacement=True)]
         both = torch.cat([self.batches.at(rows).images, self.masks[rows]], dim=1)
         mirrored, arch = uniform(both, 0, 1) < 0.5, self.arches[rows]
-        plain, mask = torch.where(mirrored, both.flip(3), both).split([3, 1], dim=1)
+        plain, mask = torch.split(torch.where(mirrored, both.flip(3), both), [3, 1], dim=1)
         arch = torch.where(mirrored[..., 0], torch.cat([-arch[:, :1], arch[:, 1:]], dim=1).flip(2), arch)
         real, kept = _in_another_light(plain), _own_teeth(mask)
         given = torch.lerp(_with_closed_lips(real, mask), real, kept)

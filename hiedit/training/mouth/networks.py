@@ -31,7 +31,7 @@ def fine_detail(images: Tensor) -> Tensor:
 
 def _drawn(arch: Tensor) -> Tensor:
     """n × 8 × SIZE × SIZE: the lines, the edge, and each pixel's place on its tooth."""
-    number, distance, edge = arch[:, :, None].split(1, dim=1)
+    number, distance, edge = arch[:, :, None].chunk(3, dim=1)
     below = torch.arange(SIZE, device=arch.device)[:, None] - edge
     above_edge, line = torch.sigmoid(-1.5 * below), torch.exp(-distance.square() / 1.5)
     planes = [
