@@ -49,5 +49,5 @@ def test_sharpness_is_read_from_edges(blur):
 
 @pytest.mark.parametrize("noise", [0, 3, 10])
 def test_grain_is_about_as_strong_as_the_photo_has_it(noise):
-    photo = np.random.default_rng(0).normal(128, noise, (100, 200, 1)).round().astype(np.uint8).repeat(3, 2)
+    photo = np.random.default_rng(0).normal(128, noise, (100, 400, 1)).round().astype(np.uint8).repeat(3, 2)
     assert Finish.of(photo).grain(300, 400).std() * 255 == pytest.approx(noise, rel=0.3, abs=0.01)

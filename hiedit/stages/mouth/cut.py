@@ -19,7 +19,7 @@ from hiedit.stages.regions import Region, hull
 
 # In mouth widths.
 _SPREAD, _SPREAD_WITHIN, _PAST_CORNERS, _FREE_WITHIN, _CHIN_REACH = 0.11, 0.2, 0.6, 0.15, 0.42
-_RIGID_SHARE_OF_UPPER_LIP, _RIGID_SHARE_OF_LOWER_LIP = 0.45, 0.7
+_RIGID_SHARE_OF_UPPER_LIP, _RIGID_SHARE_OF_LOWER_LIP = 0.25, 0.7
 _FARTHEST_UP = 0.5
 _FINE_BORDER = 3
 """In cells."""

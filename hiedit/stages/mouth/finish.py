@@ -14,6 +14,7 @@ from hiedit.imaging.geometry import Floats, Pixels
 _NEAR, _FAR = 1.0, 2.5
 """Two blurs, in pixels. A sharp edge loses more of its slope between them than a soft one."""
 _SHARPEST, _SOFTEST = 0.55, 5.0
+_GRAIN_PER_PIXEL = 0.00015
 _GRAIN_BLURS = (0.8, 2.0)
 _GRAIN_BLOCK, _GRAIN_TILE = 8, 160
 
@@ -29,7 +30,9 @@ class Finish:
     def of(cls, pixels: Pixels) -> Finish:
         """From 8-bit RGB."""
         grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) / np.float32(255), np.float32)
-        return cls(_blur(grey), tuple(_quiet_level(band) for band in _bands(grey)))
+        # A small mouth has no quiet block, and its features would be taken for grain.
+        most = _GRAIN_PER_PIXEL * max(grey.shape)
+        return cls(_blur(grey), tuple(min(_quiet_level(band), most) for band in _bands(grey)))
 
     def grain(self, height: int, width: int) -> Floats:
         """The same each time, so that an edit can be repeated exactly."""

@@ -120,7 +120,7 @@ def traced_lips(subject: Subject) -> Lips:
     colours = _Colours.of(view, xs, (top, upper, lower, bottom))
     gap = (lower - upper)[COLUMNS // 2] / width
     if not is_open(subject) or (gap < _SLIT_BELOW and not colours.has_teeth):
-        seam = _darkest_line(view, xs, (upper + lower) / 2, _SEARCH * width)
+        seam = _darkest_line(view, xs, (upper + lower) / 2, _SEARCH * width, faintest=0.01)
         half = np.maximum(_SEAM_HALF_WIDTH * taper, 0.4 * (lower - upper))
         return Lips(xs, seam - half, seam - half, seam + half, seam + half)
     upper = _lip_edge(view, xs, upper, colours.upper_lip, colours.teeth, -1) - _INTO_LIP * taper
@@ -129,7 +129,7 @@ def traced_lips(subject: Subject) -> Lips:
     upper, lower = middle - half, middle + half
     if not colours.has_teeth and gap < _GAPE_FROM:
         return Lips(xs, upper, upper, lower, lower)
-    tear = _darkest_line(view, xs, middle + 0.55 * half, 0.55 * half)
+    tear = _darkest_line(view, xs, middle + 0.7 * half, 0.7 * half, faintest=0.15)
     above = np.clip(tear - _SEAM_HALF_WIDTH * taper, upper, lower)
     below = np.clip(tear + _SEAM_HALF_WIDTH * taper, upper, lower)
     return Lips(xs, upper, above, below, lower)
@@ -175,10 +175,13 @@ class _Colours:
         return bool(brighter > -0.35 and brighter - redder > 0.15)
 
 
-def _darkest_line(view: MouthView, xs: Floats, guess: Floats, reach: Floats | float) -> Floats:
+def _darkest_line(
+    view: MouthView, xs: Floats, guess: Floats, reach: Floats | float, faintest: float
+) -> Floats:
+    """Shadows less deep than `faintest` hardly draw it away from `guess`."""
     shade = np.log(view.at(xs, guess + _SHARES * reach).mean(axis=2) + 0.04)
     valley = shade - 0.7 * cv2.GaussianBlur(shade, (1, 0), 0, sigmaY=3)
-    cost = valley / (valley.std(axis=0).mean() + 0.01) + 0.8 * _SHARES**2
+    cost = valley / (valley.std(axis=0).mean() + faintest) + 0.8 * _SHARES**2
     return guess + smoothed(_SHARES[_cheapest_path(cost, 0.25), 0] * reach, 0.012)
 
 

@@ -16,6 +16,7 @@ from hiedit.stages.mouth.site import Site
 
 _LEAST_ZOOM, _MOST_ZOOM = 2.0, 4.5
 """Drawn columns per column of the crop."""
+_CRISPER_THAN_LIPS = 0.8
 _BLUR_OF_DRAWING = 0.5
 """In its own pixels."""
 
@@ -53,7 +54,9 @@ class Teeth:
         xs = np.arange(box.x, box.right, steps[0], dtype=np.float32)
         ys = np.arange(box.y, box.bottom, steps[1], dtype=np.float32)[:, None]
         drawn = _drawn(painting, xs, ys)
-        missing = (max(self.finish.blur, 0.7) * zoom / pixels_per_column) ** 2 - _BLUR_OF_DRAWING**2
+        missing = (
+            max(_CRISPER_THAN_LIPS * self.finish.blur, 0.6) * zoom / pixels_per_column
+        ) ** 2 - _BLUR_OF_DRAWING**2
         drawn = blurred(drawn, max(missing, 0.1) ** 0.5)
         drawn_from_crop = Affine(np.column_stack([np.diag(1 / steps), -np.array([box.x, box.y]) / steps]))
         size, flags = (site.box.width, site.box.height), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
