@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hiedit.stages.mouth.crop import SIZE
+from hiedit.training.trainer import channels_last
 
 LABEL_COUNT = 3
 """Smiling, and how clear the lines between the teeth and their biting edge are."""
@@ -92,7 +93,7 @@ class Inpainter(nn.Module):
         depth = mask.cumsum(dim=2)
         from_lips = torch.cat([depth, depth[:, :, -1:] - depth], dim=1) * mask / 16
         seen = torch.cat([2 * image * (1 - hole), mask, kept, hole, from_lips, _drawn(arch) * hole], dim=1)
-        features = seen = seen.contiguous(memory_format=torch.channels_last) if self.training else seen
+        features = seen = channels_last(seen)
         skipped = []
         for fall in self.falls:
             skipped.append(features := fall(features))
@@ -123,7 +124,7 @@ class Discriminator(nn.Module):
         around = 1 - hole_of(mask, torch.zeros_like(mask))
         inside = torch.cat([6 * fine_detail(image), torch.ones_like(mask), _drawn(arch)[:, :3] / 2], dim=1)
         seen = torch.cat([image * (mask + around), inside * mask], dim=1)
-        latest = seen.contiguous(memory_format=torch.channels_last) if self.training else seen
+        latest = channels_last(seen)
         features = []
         for layer in self.layers:
             features.append(latest := functional.leaky_relu(layer(latest), _SLOPE))
