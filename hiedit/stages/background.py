@@ -12,9 +12,10 @@ from hiedit.stages.subject import Subject
 
 _SLOWING = 1.0
 """Speed lost per distance from the head. The strip that a shrinking head bares is stretched e times."""
+_SOFTNESS = 0.25
 _SLIDING_COST, _LEAST_FAVOUR, _FAINTEST_LINE = 0.08, 0.04, 0.02
 # In face widths.
-_VISIBLE_STEP, _SOFTNESS, _SLIDING_DEPTH = 0.003, 0.004, 0.09
+_VISIBLE_STEP, _SLIDING_DEPTH = 0.003, 0.09
 _SHORTEST_LINE, _CLEAR_OF_HEAD, _LINE_REACH = 0.05, 0.035, 0.03
 
 
@@ -29,7 +30,8 @@ def with_still_background(subject: Subject, vectors: Floats) -> Floats:
     # A head that grows keeps its pace over the background that it covers.
     halfway = pixel_centres(subject.grid.box) + vectors / 2
     swept = head | (cv2.remap(head.astype(np.float32), halfway, None, cv2.INTER_LINEAR) > 0.5)
-    distance = blurred(distance_to(swept), _SOFTNESS * width)
+    # The longer the paths along the edge, the more its stairs would shear them.
+    distance = blurred(distance_to(swept), max(_SOFTNESS * step, 0.7))
     kept = (1 - _SLOWING * distance / np.maximum(lengths(vectors), np.float32(1e-6))).clip(0)
     still: Floats = vectors * kept[..., None]
     return still

@@ -20,9 +20,10 @@ from hiedit.stages.subject import Subject
 
 # Speed allowed per distance from what is held: at a feature, and far from any.
 _STEEP, _GENTLE = 0.65, 0.28
+_RIM_PER_ROOM = 2.2
 # In face widths.
 _STEEP_REACH, _FREE_SPEED, _SAFETY = 0.15, 0.025, 0.008
-_FRAME_THICKNESS, _DEEP, _LOCK_REACH, _FEATURE_ROOM = 0.026, 0.1, 0.22, 0.035
+_THICKEST_FRAME, _DEEP, _LOCK_REACH, _FEATURE_ROOM = 0.06, 0.1, 0.3, 0.035
 # In squared face widths.
 _LEAST_GLASSES, _LEAST_OBJECT, _LEAST_HAIR, _LEAST_FEATURE = 0.03, 0.006, 0.003, 0.0006
 # The field is interpolated between cells, and regions are drawn to the nearest one.
@@ -83,7 +84,9 @@ def _glasses_frame(subject: Subject) -> Region:
     eyes = polygons(grid, [grid.points[list(eye)] for eye in mesh.EYES])
     lenses = lens_hulls(glasses, grid.points[mesh.NOSE_RIDGE[0], 0])
     whole = glasses | (lenses & (likelihood(subject, Part.GLASSES, Part.EYES, Part.BROWS) > 0.4))
-    return whole & ~eyes & (distance_to(~(whole | eyes)) <= _FRAME_THICKNESS * width)
+    depth = distance_to(~(whole | eyes))
+    # The rim is as wide as the thickest frame, unless that would take the eye's room.
+    return whole & (depth <= np.minimum(_THICKEST_FRAME * width, _RIM_PER_ROOM * distance_to(eyes)))
 
 
 def _objects(subject: Subject, deep: Region) -> Region:

@@ -10,7 +10,7 @@ from hiedit.stages.flow import LEAST_DETERMINANT, least_determinant
 from hiedit.stages.grid import FaceGrid, smoothstep
 
 # In iris radii.
-_RIGID, _FREE, _LID_FEATHER, _NEGLIGIBLE = 1.15, 2.3, 0.2, 0.01
+_RIGID, _FREE, _LID_FEATHER, _NEGLIGIBLE = 1.15, 2.3, 0.2, 0.02
 _FEATHER_PER_CORRECTION = 1.2
 _SHARES = (1, 0.75, 0.5, 0.25)
 
@@ -25,7 +25,7 @@ def with_round_irises(grid: FaceGrid, vectors: Floats) -> Floats:
 
 def _round(vectors: Floats, lids: Floats, iris: Floats, frame: Box) -> None:
     radius = float(np.linalg.norm(iris[1:] - iris[0], axis=1).max())
-    if np.abs(vectors[(Box.around(lids) & frame).slices]).max(initial=0) <= _NEGLIGIBLE * radius:
+    if np.abs(vectors[(Box.around(iris) & frame).slices]).max(initial=0) <= _NEGLIGIBLE * radius:
         return
     # On the grid the eyes are level.
     across = iris[0] + [[-radius, 0], [radius, 0]]

@@ -11,7 +11,7 @@ from hiedit.imaging.geometry import Box, Floats
 from hiedit.stages.grid import FEATURE_MARGIN, OUTLINE_MARGIN, FaceGrid, smoothstep
 from hiedit.stages.regions import distance_to, dots
 from hiedit.stages.shape.controls import CONTROLS
-from hiedit.stages.shape.handles import HANDLES, on_silhouette, slack
+from hiedit.stages.shape.handles import at_handles, on_silhouette, slack
 from hiedit.stages.shape.spline import spline
 from hiedit.stages.subject import Subject
 
@@ -39,7 +39,7 @@ def shape_vectors(subject: Subject, edits: Sequence[Edit]) -> Floats:
     support *= grid.fade(OUTLINE_MARGIN if steps[list(mesh.OUTLINE)].any() else FEATURE_MARGIN)
     box = Box.around(midway[steps.any(axis=1)]).grown(int(_STILL * grid.face_width) + 1) & grid.box
     looseness = slack(points / grid.face_width, face.mesh[:, 2] / face.width)
-    field = spline(midway[HANDLES], -steps[HANDLES], looseness, grid.face_width, box)
+    field = spline(at_handles(midway), at_handles(-steps), at_handles(looseness), grid.face_width, box)
     vectors[box.slices] = field * support[box.slices]
     return vectors
 

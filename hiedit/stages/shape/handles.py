@@ -56,7 +56,7 @@ def on_silhouette(points: Floats) -> Floats:
 
 
 def slack(points: Floats, depths: Floats) -> Floats:
-    """How loosely the skin follows each handle. The mesh is given in face widths."""
+    """How loosely the skin follows each point. The mesh is given in face widths."""
     distances = np.linalg.norm(points[HANDLES, None] - points, axis=2)
     behind = (distances < _COVERING_NEARNESS) & (depths[HANDLES, None] - depths > _COVERING_DEPTH)
     on_outline = np.isin(HANDLES, mesh.OUTLINE)
@@ -64,4 +64,12 @@ def slack(points: Floats, depths: Floats) -> Floats:
     crowded = distances[:, HANDLES][:, ~on_outline].min(axis=1) < _CROWDING
     hidden = behind.any(axis=1) & [MIRROR[point] != point for point in HANDLES]
     in_iris = np.isin(HANDLES, mesh.IRISES)
-    return np.select([np.where(on_outline, crowded, hidden), in_iris], [1, _IRIS_SLACK], _SLACK)
+    loose = np.zeros(len(points))
+    loose[HANDLES] = np.select([np.where(on_outline, crowded, hidden), in_iris], [1, _IRIS_SLACK], _SLACK)
+    return loose
+
+
+def at_handles(values: Floats) -> Floats:
+    """The handles' values, then more between the lips, which keep teeth from following a lip that swells."""
+    upper, lower = (values[list(seam[2:-2])] for seam in (mesh.UPPER_LIP_INNER, mesh.LOWER_LIP_INNER))
+    return np.concatenate([values[HANDLES], (3 * upper + lower) / 4, (upper + 3 * lower) / 4])

@@ -10,6 +10,7 @@ _WIDTHS = np.array([0.016, 0.04, 0.09, 0.2])
 _SHARES = np.array([0.03, 0.15, 0.6, 1.0])
 # Far tails would be denormal numbers, which are slow.
 _LEAST_EXPONENT = -20
+_STEEPEST, _SLACK_PER_STRAIN = 1.3, 0.05
 
 
 def spline(points: Floats, vectors: Floats, slack: Floats, face_width: float, box: Box) -> Floats:
@@ -21,8 +22,15 @@ def spline(points: Floats, vectors: Floats, slack: Floats, face_width: float, bo
 
     xs, ys = points.T[:, :, None]
     likeness = np.tensordot(_SHARES, bells(xs - xs.T) * bells(ys - ys.T), 1)
-    weights = np.linalg.solve(likeness + np.diag(slack), vectors)
+    weights = np.linalg.solve(likeness + np.diag(slack + _strain(points, vectors)), vectors)
     columns = bells(xs - np.arange(box.x, box.right)).reshape(-1, box.width).astype(np.float32)
     rows = bells(ys - np.arange(box.y, box.bottom)) * _SHARES[:, None, None]
     weighted = [(rows * weight[:, None]).reshape(-1, box.height).astype(np.float32) for weight in weights.T]
     return np.dstack([plane.T @ columns for plane in weighted])
+
+
+def _strain(points: Floats, vectors: Floats) -> Floats:
+    """More slack for points that pull apart or collide, as a nose and an eye can on a turned head."""
+    apart, differing = (np.linalg.norm(values[:, None] - values, axis=2) for values in (points, vectors))
+    slopes: Floats = (differing / (apart + 0.1)).max(axis=1)
+    return _SLACK_PER_STRAIN * (slopes - _STEEPEST).clip(0) ** 2
