@@ -31,6 +31,12 @@ def resized(planes: Floats, like: Floats, interpolation: int = cv2.INTER_LINEAR)
     return np.asarray(cv2.resize(planes, like.shape[1::-1], interpolation=interpolation), np.float32)
 
 
+def coarser(planes: Floats, cell: float) -> Floats:
+    """About one pixel for each `cell` × `cell`, over exactly the same area."""
+    size = [max(round(side / max(cell, 1)), 3) for side in planes.shape[1::-1]]
+    return np.asarray(cv2.resize(planes, size, interpolation=cv2.INTER_AREA), np.float32)
+
+
 def blurred(planes: Floats, sigma: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(planes, (0, 0), sigma), np.float32)
 
@@ -56,8 +62,7 @@ def matte(pixels: Floats, mask: Floats, cell: float, sparse: Floats | None = Non
     cannot be, the mask decides, a little inside its own edge: a rim left out is kinder than a halo.
     `sparse` rises to one where the background may show through even well inside the mask.
     """
-    size = [max(round(side / max(cell, 1)), 2) for side in mask.shape[::-1]]
-    coarse = np.asarray(cv2.resize(mask, size, interpolation=cv2.INTER_AREA), np.float32)
+    coarse = coarser(mask, cell)
     solid = np.ones_like(mask) if sparse is None else 1 - sparse
     dense = resized(solid, coarse) ** 4
     samples = resized(pixels, coarse, cv2.INTER_NEAREST_EXACT)

@@ -12,7 +12,8 @@ from hiedit.nets.models import Models
 from hiedit.photo import Photo
 from hiedit.stages.appearance.hair import dye_hair, has_hair
 from hiedit.stages.appearance.prediction import KIND, summed_recipe
-from hiedit.stages.appearance.regions import colours_face, colours_hair
+from hiedit.stages.appearance.regions import colours_face
+from hiedit.stages.appearance.shades import AGE
 from hiedit.stages.appearance.skin import retouch_skin
 from hiedit.stages.subject import Subject
 
@@ -40,7 +41,7 @@ def restyle(warped: Photo, subject: Subject, edits: Sequence[Edit], fields: Sequ
         photo = retouch_skin(photo, subject, summed_recipe(subject, of_face))
     # A colour that is asked for by name wins over what age does to the hair.
     colours = [edit for edit in asked if not colours_face(edit.name)]
-    of_hair = colours or [edit for edit in asked if colours_hair(edit.name)]
+    of_hair = colours or [edit for edit in asked if edit.name == AGE]
     if of_hair and has_hair(subject):
         return Restyled(dye_hair(photo, subject, of_hair))
     return Restyled(photo, tuple(f"no hair is visible, so {edit.name} changes nothing" for edit in colours))

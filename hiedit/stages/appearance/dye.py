@@ -19,7 +19,7 @@ from hiedit.stages.appearance.recipe import FLOOR
 
 # Beyond these, noise and JPEG blocks come up out of dark hair, or its strands flatten.
 _CONTRAST = (0.75, 1.25)
-_MOST_LIFT, _MOST_DROP = 2.1, 2.8
+_MOST_LIFT, _MOST_DROP = 2.4, 2.8
 _PACE_PAST_ONE = 0.35
 _BLACK = math.log(FLOOR / (1 + FLOOR))
 # Of the colour that differs from strand to strand: what shows through the dye.

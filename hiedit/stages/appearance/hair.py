@@ -16,15 +16,15 @@ from hiedit.stages.appearance.dye import Dye, Shade, logits
 from hiedit.stages.appearance.ownership import OwnHair, own_hair
 from hiedit.stages.appearance.prediction import recipe_for
 from hiedit.stages.appearance.recipe import FLOOR, GAIN
-from hiedit.stages.appearance.shades import natural
+from hiedit.stages.appearance.shades import as_colour, natural
 from hiedit.stages.appearance.strands import combed_noise
 from hiedit.stages.subject import Subject
 
 _CANVAS_PIXELS = 720 * 720
 # In pixels of the parser's view: how far strands reach past its mask, and how deep skin shows into it.
-_STRAYS, _HAIRLINE, _ROOTS = 6, 7, 8
+_STRAYS, _HAIRLINE, _ROOTS = 6, 7, 6
 _LEAST_HAIR = 60
-_BLEACHING, _SHEEN, _DEEP_SHADOW = 0.0, 0.8, 0.12
+_SHEEN, _DEEP_SHADOW = 0.8, 0.12
 _PROBE = 0.02
 _MOST_DIMNESS = 0.8
 
@@ -38,7 +38,8 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     hair = subject.remember(own_hair)
     seen = Box(*cv2.boundingRect((hair.mask * hair.share > 0.2).view(np.uint8))).grown(_STRAYS)
     box = Box.around(hair.view_from_photo.inverse(seen.corners)) & photo.frame
-    if not box.area:
+    dye = _dye(subject, hair, edits)
+    if dye is None or not box.area:
         return photo
     canvas = Canvas.over(photo, box, _CANVAS_PIXELS)
     mask, share, depth = (
@@ -48,7 +49,7 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     strands = matte(canvas.pixels, mask, cell, hairline)
     # Shaded skin can have the colour of hair, but it is smooth.
     stranded = 1 - ramp(hairline, 0, 0.6) * (1 - _texture(canvas.pixels, mask, cell))
-    cover, dye = tripled(strands.alpha * share * stranded), _dye(subject, hair, edits)
+    cover = tripled(strands.alpha * share * stranded)
     uptake = _uptake(dye, canvas.pixels, strands.foreground, depth, cell)
     dyed, brighter = (dye.applied(strands.foreground + np.float32(step), uptake) for step in (0, _PROBE))
     change, response = cover * (dyed - strands.foreground), (brighter - dyed) / np.float32(_PROBE) - 1
@@ -57,7 +58,7 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
 
 def _uptake(dye: Dye, pixels: Floats, hair: Floats, depth: Floats, cell: float) -> Floats:
     """How much of the dye's change of level each pixel takes. Roots take less, as skin shows between them."""
-    if dye.lift < _BLEACHING:
+    if dye.lift <= 0:
         return ramp(depth, -2, _ROOTS / 2)
     around = blurred(luma(hair), 1.5 * cell)
     # A patch that is already light is a sheen, or the background shining through.
@@ -79,7 +80,7 @@ def _texture(pixels: Floats, mask: Floats, cell: float) -> Floats:
     return ramp(energy / (np.average(energy, weights=mask + 1e-9) + np.float32(1e-6)), 0.15, 0.6)
 
 
-def _dye(subject: Subject, hair: OwnHair, edits: Sequence[Edit]) -> Dye:
+def _dye(subject: Subject, hair: OwnHair, edits: Sequence[Edit]) -> Dye | None:
     crop_from_view = (subject.crop_from_photo @ hair.view_from_photo.inverse).matrix
     inner = ramp(blurred(hair.mask * hair.share, 1.5), 0.5, 1) ** 4
     weights = np.asarray(cv2.warpAffine(inner, crop_from_view, (CROP_SIZE,) * 2), np.float32) + 1e-9
@@ -87,9 +88,10 @@ def _dye(subject: Subject, hair: OwnHair, edits: Sequence[Edit]) -> Dye:
     before = Shade.of(crop, weights)
     # The brightest things near a face, such as the shine on its skin, tell the light and not the skin's tone.
     dimness = float(np.interp(np.quantile(luma(crop), 0.995), (0.3, 0.8), (_MOST_DIMNESS, 0)))
-    shades = []
+    shades, strengths = [], []
     for edit in edits:
         edited = np.clip((crop + FLOOR) * np.exp(recipe_for(subject, edit)[..., GAIN]) - FLOOR, 0, 1)
-        shades.append(natural(edit, before, Shade.of(edited, weights), dimness))
-    strengths = [abs(edit.strength) for edit in edits]
-    return Dye(before, Shade.mixed(shades, strengths), sum(strengths))
+        if (colour := as_colour(edit, before)).strength:
+            shades.append(natural(colour, before, Shade.of(edited, weights), dimness))
+            strengths.append(abs(colour.strength))
+    return Dye(before, Shade.mixed(shades, strengths), sum(strengths)) if shades else None

@@ -25,10 +25,12 @@ def summed_recipe(subject: Subject, edits: Sequence[Edit]) -> Floats:
 
 def _predicted(subject: Subject, edit: str, direction: int) -> Floats:
     name = subject.models.makers(KIND)[edit]
-    masks = regions(subject.crop_from_photo(subject.face.points), CROP_SIZE)
+    points = subject.crop_from_photo(subject.face.points)
+    masks = regions(points, CROP_SIZE)
     ((recipe,),) = subject.models.network(name).run(
         image=subject.crop.transpose(2, 0, 1)[None] / np.float32(127.5) - 1,
         regions=masks.transpose(2, 0, 1)[None] / np.float32(255),
+        landmarks=points[None],
         change=np.array([[direction * (edit == other) for other in subject.models.entries[name].edits]]),
     )
     return np.ascontiguousarray(recipe.transpose(1, 2, 0))

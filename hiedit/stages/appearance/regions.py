@@ -12,10 +12,6 @@ _FOREHEAD_RISE = 0.14
 _OVERSAMPLING = 2
 
 
-def colours_hair(edit: str) -> bool:
-    return edit.endswith("_hair") or edit == "young"
-
-
 def colours_face(edit: str) -> bool:
     return not edit.endswith("_hair")
 

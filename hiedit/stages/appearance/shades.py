@@ -8,7 +8,10 @@ from hiedit.edit import Edit
 from hiedit.imaging.geometry import Floats
 from hiedit.stages.appearance.dye import Shade
 
-_LEVEL_RANGE, _TINT_RANGE = 0.15, 0.03
+AGE = "young"
+
+_LEVEL_RANGE, _TINT_RANGE = 0.1, 0.015
+_GRAYING = 0.55
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,9 @@ class _Goal:
 
 _ADDING = {
     "black_hair": _Goal(-2.2, 0.02, 0.0, -0.35),
-    "blond_hair": _Goal(0.15, 0.36, -0.56, 0.3),
+    "blond_hair": _Goal(0.4, 0.38, -0.62, 0.3),
     "brown_hair": _Goal(-1.15, 0.42, -0.5),
-    "gray_hair": _Goal(0.1, 0.06, -0.07, 0.2),
+    "gray_hair": _Goal(0.2, 0.08, -0.09, 0.2),
 }
 _REMOVING = {
     "black_hair": _Goal(-0.85, 0.36, -0.46, 0.7),
@@ -38,6 +41,15 @@ _REMOVING = {
     "gray_hair": _Goal(-1.5, 0.26, -0.3, -0.7),
 }
 _CONTRAST = 0.65
+
+
+def as_colour(edit: Edit, before: Shade) -> Edit:
+    """Age grays hair in part, and youth gives colour back to hair as far as it is gray."""
+    if edit.name != AGE:
+        return edit
+    light = np.interp(before.level, (-1.4, -0.8), (0, 1))
+    pale = np.interp(before.tint[0] - before.tint[2], (0.45, 0.7), (1, 0))
+    return Edit("gray_hair", -edit.strength * (_GRAYING if edit.strength < 0 else float(light * pale)))
 
 
 def natural(edit: Edit, before: Shade, predicted: Shade, dimness: float) -> Shade:

@@ -1,12 +1,15 @@
 """Lifts a recipe to the skin and lips of the photo."""
 
+from dataclasses import dataclass
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
 from hiedit.face.parts import Part
 from hiedit.imaging.geometry import Box, Floats
-from hiedit.imaging.matting import blurred, matte, ramp
-from hiedit.imaging.toning import tripled
+from hiedit.imaging.matting import blurred, coarser, matte, ramp, resized
+from hiedit.imaging.toning import luma, tripled
 from hiedit.photo import Photo
 from hiedit.stages.appearance.canvas import Canvas
 from hiedit.stages.appearance.recipe import BAND_SIGMAS, DETAIL, FLOOR, GAIN, LIP_GAIN
@@ -14,13 +17,30 @@ from hiedit.stages.appearance.regions import face_outline, regions
 from hiedit.stages.parsing import parts
 from hiedit.stages.subject import Subject
 
-_CANVAS_PIXELS = 560 * 560
+_BARE = (Part.SKIN, Part.NOSE, Part.BROWS, Part.EYES, Part.LIPS)
+_CANVAS_PIXELS = 500 * 500
 # In pixels of the aligned crop, and of the photo: detail finer than both is pores and grain, and is kept.
-_PORES, _GRAIN = 0.2, 2.0
-# As a logarithm: a band stronger than this is an edge, and changing it would draw a halo.
-_EDGE = 0.2
+_PORES, _GRAIN = 0.25, 3.0
+# For the fine and the coarse band: what counts as an edge, which a change would give a halo, and how much
+# of the band may go. The coarse one also shapes the nose and cheeks.
+_EDGES, _MOST_SOFTENING = (0.25, 0.12), (0.85, 0.5)
 # Darkening by up to this share leaves the finest detail as strong as it was.
 _KEPT_CONTRAST = 0.15
+# In pixels of the aligned crop: the skin that a pixel is compared with, and the reach of eye shadow.
+_SURROUNDINGS, _LIDS = 6, 2.2
+# As a logarithm: how far even skin may be lightened or darkened without glowing or looking dirty.
+_EVEN_SKIN = 0.045
+# Skin gets warmer as it darkens. A neutral shade, or much of a recipe's own tint, looks ashen.
+_SHADE, _TINT = (0.8, 1.06, 1.2), 0.25
+# The colour of lips without lipstick against that of the skin, as logarithms.
+_BARE_LIPS = np.array([-0.1, -0.27, -0.2])
+
+
+@dataclass(frozen=True, eq=False)
+class _Masks:
+    skin: Floats
+    lips: Floats
+    lids: Floats
 
 
 def retouch_skin(photo: Photo, subject: Subject, recipe: Floats) -> Photo:
@@ -28,54 +48,81 @@ def retouch_skin(photo: Photo, subject: Subject, recipe: Floats) -> Photo:
     if not box.area:
         return photo
     canvas = Canvas.over(photo, box, _CANVAS_PIXELS)
-    skin, lips = _masks(canvas, subject)
+    masks, cell = _masks(canvas, subject), canvas.cell(subject.crop_from_photo)
     gain, detail, lip_gain = (
         canvas.drawn(np.ascontiguousarray(recipe[..., part]), subject.crop_from_photo, cv2.INTER_CUBIC)
         for part in (GAIN, DETAIL, LIP_GAIN)
     )
     lit = canvas.pixels + np.float32(FLOOR)
-    gain += tripled(_added_detail(canvas, subject, lit, detail))
-    gain -= _drift(gain, lit, skin)
-    growth = np.expm1(gain * tripled(skin) + lip_gain * tripled(lips))
+    finest = max(_PORES * cell, min(_GRAIN / canvas.factor, 0.5 * cell))
+    gain = _shaded(gain, lit, masks, cell) + _added_detail(lit, detail, finest, cell)
+    # The mean colour of the skin stays where it is.
+    gain -= _mean(gain * lit, masks.skin) / (_mean(lit, masks.skin) + 1e-6)
+    growth = np.expm1(gain * tripled(masks.skin) + _on_lips(lip_gain, lit, masks) * tripled(masks.lips))
     # Like a screen blend near white, so that no highlight clips into a flat patch.
-    growth *= np.where(growth > 0, ramp(canvas.pixels, 1, 0.75), np.float32(1))
-    slope = growth - np.clip(growth, -_KEPT_CONTRAST, 0) * tripled(1 - lips)
+    growth = np.minimum(growth, growth * tripled(ramp(luma(canvas.pixels), 1, 0.75)))
+    slope = growth - np.clip(growth, -_KEPT_CONTRAST, 0) * tripled(1 - masks.lips)
     return canvas.lifted(photo, lit * growth, slope)
 
 
-def _masks(canvas: Canvas, subject: Subject) -> tuple[Floats, Floats]:
+def _masks(canvas: Canvas, subject: Subject) -> _Masks:
     height, width = canvas.pixels.shape[:2]
     drawn = regions(canvas.canvas_from_photo(subject.face.points), max(height, width))[:height, :width]
     face, lips, openings = (np.asarray(plane * np.float32(1 / 255)) for plane in cv2.split(drawn))
     parsed, cell = parts(subject), canvas.cell(subject.crop_from_photo)
-    bare = parsed.of(Part.SKIN, Part.NOSE, Part.BROWS, Part.EYES, Part.LIPS)
-    bare, seen_lips = (canvas.drawn(plane, parsed.view_from_photo) for plane in (bare, parsed.of(Part.LIPS)))
+    bare, seen_lips, mouth = (
+        canvas.drawn(parsed.of(*which), parsed.view_from_photo)
+        for which in (_BARE, [Part.LIPS], [Part.LIPS, Part.INNER_MOUTH])
+    )
     uncovered = ramp(bare, 0.4, 0.95) * ramp(blurred(openings, 0.3 * cell), 0.7, 0.1)
     likely_lips = (blurred(lips, 0.6 * cell) + seen_lips) / 2
     lips = matte(canvas.pixels, likely_lips, 0.5 * cell).alpha * ramp(likely_lips, 0.2, 0.6)
-    lips = blurred(lips, 0.3 * cell) * uncovered
+    lips = blurred(lips, 0.25 * cell) * uncovered
     inward = cv2.distanceTransform(np.pad(face > 0.5, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
-    return (uncovered - lips) * ramp(np.asarray(inward, np.float32), 0, 3 * cell), lips
+    skin = (uncovered - lips) * ramp(np.asarray(inward, np.float32), 0, 3 * cell)
+    return _Masks(skin, lips, ramp(_widely_blurred(openings * (1 - mouth), _LIDS, cell), 0, 0.25))
 
 
-def _added_detail(canvas: Canvas, subject: Subject, lit: Floats, amounts: Floats) -> Floats:
+def _shaded(gain: Floats, lit: Floats, masks: _Masks, cell: float) -> Floats:
+    """Brows, lashes and folds may deepen or fade, and lids take shadow. Even skin changes little."""
+    tone, weights = np.log(luma(lit)), masks.skin + np.float32(1e-4)
+    total, weight = cv2.split(_widely_blurred(cv2.merge([tone * weights, weights]), _SURROUNDINGS, cell))
+    depth, shading = np.maximum(total / weight - blurred(tone, 0.4 * cell), 0), luma(gain)
+    room = _EVEN_SKIN + np.where(shading > 0, 0.45 * depth, 1.2 * depth + 0.9 * masks.lids)
+    bounded = room * np.tanh(shading / room)
+    return cv2.merge([bounded * share for share in _SHADE]) + np.float32(_TINT) * (gain - tripled(shading))
+
+
+def _added_detail(lit: Floats, amounts: Floats, finest: float, cell: float) -> Floats:
     """The photo's own lines and folds, softened or deepened."""
-    cell = canvas.cell(subject.crop_from_photo)
-    tone = np.asarray(cv2.transform(np.log(lit), np.full((1, 3), 1 / 3)), np.float32)
-    sigmas = (
-        max(_PORES * cell, min(_GRAIN / canvas.factor, 0.5 * cell)),
-        *(sigma * cell for sigma in BAND_SIGMAS),
-    )
-    sharp, fine, coarse = (blurred(tone, sigma) for sigma in sigmas)
-    bands = _EDGE * np.tanh(np.dstack([sharp - fine, fine - coarse]) / _EDGE)
-    # Past −1 a wrinkle would turn into a ridge.
-    added = bands * np.maximum(amounts, -0.9)
-    return np.asarray(added[..., 0] + added[..., 1], np.float32)
+    logs = np.log(lit)
+    blurs = [blurred(logs, finest), *(_widely_blurred(logs, sigma, cell) for sigma in BAND_SIGMAS)]
+    added = np.zeros_like(lit)
+    for index, (sharper, softer) in enumerate(pairwise(blurs)):
+        band, amount = sharper - softer, np.maximum(amounts[..., index], -_MOST_SOFTENING[index])
+        # The largest channel counts, as the rim of red lips is an edge mostly in green.
+        height = np.maximum.reduce(cv2.split(np.abs(band)))
+        added += band * tripled(amount / (1 + (height / _EDGES[index]) ** 2))
+    return added
 
 
-def _drift(gain: Floats, lit: Floats, skin: Floats) -> Floats:
-    """How far the gain would move the mean colour of the skin."""
-    weights = lit * tripled(skin)
-    return np.divide(
-        cv2.sumElems(gain * weights)[:3], np.add(cv2.sumElems(weights)[:3], 1e-6), dtype=np.float32
-    )
+def _on_lips(gain: Floats, lit: Floats, masks: _Masks) -> Floats:
+    """Lipstick deepens the lips. Taking it off leads to bare lips and no further, where they turn green."""
+    red, green, _ = _mean(gain, masks.lips)
+    if red >= green:
+        return gain - np.float32(0.6 * max(red, 0))
+    bare = np.log(_mean(lit, masks.skin) + 1e-6) + _BARE_LIPS
+    to_bare = (bare - np.log(_mean(lit, masks.lips) + 1e-6)).astype(np.float32)
+    redness = np.log(lit[..., 0] / lit[..., 1]) - float(bare[0] - bare[1])
+    painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(np.tanh(5 * (green - red)))
+    return tripled(painted) * to_bare
+
+
+def _mean(planes: Floats, weights: Floats) -> Floats:
+    return np.divide(cv2.sumElems(planes * tripled(weights))[:3], weights.sum() + 1e-6, dtype=np.float32)
+
+
+def _widely_blurred(planes: Floats, sigma: float, cell: float) -> Floats:
+    """`sigma` is in cells. A wide blur is quicker on a smaller copy."""
+    step = max(sigma * cell / 3, 1)
+    return resized(blurred(coarser(planes, step), sigma * cell / step), planes)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from hiedit.imaging.geometry import Box, Floats, pixel_centres
-from hiedit.imaging.matting import blurred, resized
+from hiedit.imaging.matting import blurred, coarser, resized
 
 
 def combed_noise(tone: Floats, cell: float) -> Floats:
@@ -36,8 +36,7 @@ def _flow(tone: Floats, cell: float) -> Floats:
     length = np.hypot(dx, dy) + np.float32(1e-6)
     # Angles are doubled, so that opposite gradients agree.
     tensor = cv2.merge([(dx * dx - dy * dy) / length, 2 * dx * dy / length, length])
-    size = [max(round(side / max(cell, 1)), 1) for side in tone.shape[::-1]]
-    small = np.asarray(cv2.resize(tensor, size, interpolation=cv2.INTER_AREA), np.float32)
+    small = coarser(np.asarray(tensor, np.float32), cell)
     cos, sin, total = cv2.split(resized(blurred(small, 2.5) + 0.3 * blurred(small, 8), tone))
     agreement, doubled = cv2.cartToPolar(cos, sin)
     x, y = cv2.polarToCart(np.minimum(2.5 * agreement / total, 1), doubled / 2 + np.float32(np.pi / 2))

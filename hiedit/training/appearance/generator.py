@@ -7,15 +7,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hiedit.face.alignment import CROP_SIZE
-from hiedit.stages.appearance.regions import colours_face, colours_hair, colours_lips
+from hiedit.stages.appearance.regions import colours_face, colours_lips
+from hiedit.training.appearance.prototypes import Prototypes
 from hiedit.training.appearance.recipes import blurred, logarithm, weighted_mean
 from hiedit.training.appearance.settings import AppearanceSettings
 from hiedit.training.appearance.wavelets import split, unpooled
 from hiedit.training.trainer import channels_last, mixed_precision
 
 _STYLE = 64
-_TEMPLATE_SIDE, _TEMPLATE_PACE = 32, 6
+# A prototype is a mean over faces that mostly differ little, so it takes several to make a clear edit.
+_USUAL_AMOUNT = 3
 # Rows of the aligned crop between which a fringe may no longer lie over the face.
 _FRINGE_ENDS = (28, 38)
 
@@ -86,15 +87,14 @@ class Generator(nn.Module):
         self.body = WaveletNetwork(8, len(names), widths, settings.blocks)
         self.fine = nn.Conv2d(widths[0], 3 if self.paints else 2, 3, padding=1)
         self.smooth = nn.Conv2d(widths[2], 8, 3, padding=1)
-        self.overall = nn.Linear(widths[3] + _STYLE, 10)
-        # Faces are aligned, so much of an edit is the same on all of them, and that part is learned first.
-        self.templates = nn.Parameter(torch.zeros(2 * len(names), 8 * _TEMPLATE_SIDE**2))
+        self.overall = nn.Linear(widths[3] + _STYLE, 11)
+        self.prototypes = Prototypes(len(names))
         for head in (self.fine, self.smooth, self.overall):
             head.weight.data *= 0.05
-        reach = [[colours_face(name), colours_lips(name), colours_hair(name)] for name in names]
+        reach = [[colours_face(name), colours_lips(name), not colours_face(name)] for name in names]
         self.register_buffer("reach", torch.tensor(reach, dtype=torch.float32), persistent=False)
 
-    def forward(self, image: Tensor, regions: Tensor, change: Tensor) -> Tensor:
+    def forward(self, image: Tensor, regions: Tensor, landmarks: Tensor, change: Tensor) -> Tensor:
         logs, face = logarithm(image), regions[:, :1]
         # Seen against the skin's own colour, faces of every tone and in any light look much alike.
         relative = logs - weighted_mean(logs, face)
@@ -119,22 +119,32 @@ class Generator(nn.Module):
         on_face, on_lips, on_hair = (
             (direction.abs() @ self.reach).clamp(max=1)[..., None, None].chunk(3, dim=1)
         )
-        template = (_by_sign(direction) @ self.templates).reshape(smooth.shape)
-        smooth = smooth.contiguous() + _TEMPLATE_PACE / 2 * (template + template.flip(3))
-        shading, tint, detail, gloss, hairiness = smooth.tensor_split([1, 4, 6, 7], dim=1)
-        lip_colour, dye = overall[..., None, None].tensor_split([3], dim=1)
-        lines, strands = blurred(fine, 0.6).chunk(2, dim=1)
+        amounts, shading, tint, texture, hairiness = _enlarged(smooth).tensor_split([2, 3, 6, 7], dim=1)
+        lip_amount, lip_tint, dye = overall[..., None, None].tensor_split([1, 4], dim=1)
+        local_amount, strands = blurred(fine, 1.0).chunk(2, dim=1)
+        colour, detail = self.prototypes(landmarks, direction).tensor_split([3], dim=1)
+        lips = weighted_mean(colour, regions[:, 1:2]) * _amount(lip_amount) + 0.1 * torch.tanh(lip_tint)
+        colour = (
+            colour * _amount(amounts[:, :1] + local_amount)
+            + 0.04 * torch.tanh(shading)
+            + 0.01 * torch.tanh(tint)
+        )
+        detail = torch.tanh(detail * _amount(amounts[:, 1:]) + 0.25 * torch.tanh(texture))
         inside = (2 * blurred(face, 2.5) - 1).relu() * on_face
-        skin = 0.8 * torch.tanh(0.3 * (lines + _enlarged(shading))) + _enlarged(0.3 * torch.tanh(0.25 * tint))
-        detail = _enlarged(0.9 * torch.tanh(detail))
-        lips = _enlarged(0.9 * torch.tanh(0.3 * lip_colour + 0.1 * gloss) * on_lips)
-        hair = torch.sigmoid(2 * (strands + _enlarged(hairiness))) * _may_be_hair(face) * on_hair
-        gain = skin * inside + _dyed(logs, dye) * hair
-        return torch.cat([gain, detail * inside, lips], dim=1) * strength[..., None, None]
+        hair = torch.sigmoid(2 * (strands + hairiness)) * _may_be_hair(face) * on_hair
+        gain = 0.8 * torch.tanh(colour / 0.8) * inside + _dyed(logs, dye) * hair
+        return (
+            torch.cat([gain, detail * inside, (lips * on_lips).expand_as(gain)], dim=1)
+            * strength[..., None, None]
+        )
+
+
+def _amount(logits: Tensor) -> Tensor:
+    return _USUAL_AMOUNT * (1 + 0.7 * torch.tanh(0.5 * logits))
 
 
 def _enlarged(planes: Tensor) -> Tensor:
-    return blurred(planes, 0.7, CROP_SIZE // _TEMPLATE_SIDE)
+    return blurred(planes, 1.0, zoom=4)
 
 
 def _may_be_hair(face: Tensor) -> Tensor:

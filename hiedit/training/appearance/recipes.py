@@ -26,12 +26,17 @@ def weighted_mean(planes: Tensor, weights: Tensor) -> Tensor:
     return (planes * weights).sum((2, 3), keepdim=True) / (weights.sum((2, 3), keepdim=True) + 1e-3)
 
 
+def bands(images: Tensor) -> Tensor:
+    """The fine and the coarse detail."""
+    tone = logarithm(images).mean(dim=1, keepdim=True)
+    fine, coarse = (blurred(tone, sigma) for sigma in BAND_SIGMAS)
+    return torch.cat([tone - fine, fine - coarse], dim=1)
+
+
 def log_gain(images: Tensor, regions: Tensor, recipe: Tensor) -> Tensor:
     """What a recipe does to each pixel. It is linear in the recipe."""
     _, lips, openings = regions.chunk(3, dim=1)
-    tone = logarithm(images).mean(dim=1, keepdim=True)
-    fine, coarse = (blurred(tone, sigma) for sigma in BAND_SIGMAS)
-    detail = (recipe[:, DETAIL] * torch.cat([tone - fine, fine - coarse], dim=1)).sum(dim=1, keepdim=True)
+    detail = (recipe[:, DETAIL] * bands(images)).sum(dim=1, keepdim=True)
     return (recipe[:, GAIN] + detail) * (1 - lips - openings) + recipe[:, LIP_GAIN] * lips
 
 

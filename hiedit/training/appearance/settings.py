@@ -23,7 +23,7 @@ MEANINGS = {
 
 @dataclass(frozen=True)
 class AppearanceSettings(Settings):
-    steps: int = 8000
+    steps: int = 3840
     batch: int = 12
     width: int = 8
     """Channels of the generator's first layer. The other networks scale with it."""
@@ -34,19 +34,19 @@ class AppearanceSettings(Settings):
     """Labels that are learned but not exported."""
     focus: float = 6.0
     """How much more often an exported edit of the face is practised than any other."""
-    classifier_share: float = 0.36
+    classifier_share: float = 0.75
     """The part of the run that trains the classifier, which is frozen from then on."""
     generator_rate: float = 1e-3
     critic_rate: float = 1e-3
     classification: float = 1.0
-    margin: float = 1.0
+    margin: float = 2.0
     """How far past the classifier's boundary an edit aims, in logits."""
     regression: float = 0.5
     cycle: float = 4.0
     image_adversarial: float = 0.5
     detail_adversarial: float = 0.25
     other_labels: float = 1.0
-    restraint: float = 0.6
+    restraint: float = 0.5
     """The weight of the penalties on large, blotchy or rough changes of the skin."""
 
 

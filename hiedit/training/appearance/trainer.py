@@ -90,6 +90,7 @@ class AppearanceTrainer(Trainer):
     @cached_property
     def _tasks(self) -> Tasks:
         """Made once the classifier is frozen, as it gives the pseudo-labels (section 3.5)."""
+        self.generator.prototypes.fit(self.batches)
         labels = self.batches.labels.clone()
         with torch.no_grad():
             for rows in torch.split(labels.isnan().any(dim=1).nonzero()[:, 0], 256):
@@ -103,18 +104,20 @@ class AppearanceTrainer(Trainer):
         )
 
     def _generator_terms(self, task: Task, images: Tensor) -> tuple[Terms, Tensor]:
-        settings, masks = self.settings, _regions(task.source)
-        recipe = self.generator(images, masks, task.change)
+        settings, masks, points = self.settings, _regions(task.source), task.source.points
+        recipe = self.generator(images, masks, points, task.change)
         gain = log_gain(images, masks, recipe)
         edited = gained(images, gain)
         # The cycle and the other strength are the dearest terms, so a part of the batch stands for all.
         few = slice(max(len(images) // 6, 1))
         alpha = uniform(images[few], 0, 2)
         if settings.paints:
-            scaled = _edit(self.generator, images[few], masks[few], task.change[few] * alpha[..., 0, 0])
+            scaled = _edit(
+                self.generator, images[few], masks[few], points[few], task.change[few] * alpha[..., 0, 0]
+            )
         else:
             scaled = gained(images[few], gain[few] * alpha)
-        returned = _edit(self.generator, edited[few], masks[few], task.way_back[few])
+        returned = _edit(self.generator, edited[few], masks[few], points[few], task.way_back[few])
         with torch.no_grad():
             before, unedited = self.classifier(images)
         logits, features = self.classifier(_disturbed(torch.cat([edited, scaled])))
@@ -139,27 +142,31 @@ class AppearanceTrainer(Trainer):
     def sheet(self) -> Pixels:
         """For each face, a row that adds each attribute and a row that takes it away."""
         batch = self.batches.held_out(8)
-        images, masks = (planes.repeat_interleave(2, dim=0) for planes in (batch.images, _regions(batch)))
+        images, masks, points = (
+            part.repeat_interleave(2, dim=0) for part in (batch.images, _regions(batch), batch.points)
+        )
         signs = images.new_tensor([[1.0], [-1.0]]).repeat(len(batch.images), 1)
         changes = torch.eye(len(self.names), device=images.device)
-        return sheet_of([images, *(_edit(self.average, images, masks, signs * one) for one in changes)])
+        return sheet_of(
+            [images, *(_edit(self.average, images, masks, points, signs * one) for one in changes)]
+        )
 
     def validate(self) -> dict[str, float]:
         """Flip rates here are by the classifier that guides training, so they flatter it."""
         self.classifier.eval()
         batch = self.batches.held_out(2 * self.settings.batch)
-        images, masks = batch.images, _regions(batch)
+        images, masks, points = batch.images, _regions(batch), batch.points
         guessed = (self.classifier(images)[0] > 0).float()
         labels = torch.where(batch.labels.isnan(), guessed, batch.labels.round())
         figures, cycles = {"accuracy": (guessed == labels).float().mean()}, []
         for column, name in enumerate(self.names):
             change = torch.zeros_like(labels)
             change[:, column] = 1 - 2 * labels[:, column]
-            edited = _edit(self.average, images, masks, change)
+            edited = _edit(self.average, images, masks, points, change)
             figures[f"flip_{name}"] = ((self.classifier(edited)[0] * change).sum(dim=1) > 0).float().mean()
-            cycles.append(functional.l1_loss(_edit(self.average, edited, masks, -change), images) / 2)
-        unchanged = _edit(self.average, images, masks, torch.zeros_like(labels))
-        again = _edit(self.average, unchanged, masks, torch.zeros_like(labels))
+            cycles.append(functional.l1_loss(_edit(self.average, edited, masks, points, -change), images) / 2)
+        unchanged = _edit(self.average, images, masks, points, torch.zeros_like(labels))
+        again = _edit(self.average, unchanged, masks, points, torch.zeros_like(labels))
         figures["cycle_error"] = torch.stack(cycles).mean()
         figures["self_reconstruction_error"] = functional.l1_loss(again, unchanged) / 2
         return {name: float(value) for name, value in figures.items()}
@@ -170,6 +177,7 @@ class AppearanceTrainer(Trainer):
         inputs = {
             "image": batch.images.contiguous(),
             "regions": _regions(batch),
+            "landmarks": batch.points.contiguous(),
             "change": torch.eye(len(self.offered))[:1],
         }
         edits = {name: MEANINGS.get(name, f"More {name.replace('_', ' ')}") for name in self.offered}
@@ -188,8 +196,8 @@ class _Offered(nn.Module):
         self.generator = generator
         self.register_buffer("columns", columns)
 
-    def forward(self, image: Tensor, regions: Tensor, change: Tensor) -> Tensor:
-        recipe: Tensor = self.generator(image, regions, change @ self.columns)
+    def forward(self, image: Tensor, regions: Tensor, landmarks: Tensor, change: Tensor) -> Tensor:
+        recipe: Tensor = self.generator(image, regions, landmarks, change @ self.columns)
         return recipe
 
 
@@ -197,8 +205,8 @@ def _regions(batch: Batch) -> Tensor:
     return batch.masks.permute(0, 3, 1, 2).contiguous() / 255
 
 
-def _edit(generator: Generator, images: Tensor, masks: Tensor, change: Tensor) -> Tensor:
-    return gained(images, log_gain(images, masks, generator(images, masks, change)))
+def _edit(generator: Generator, images: Tensor, masks: Tensor, points: Tensor, change: Tensor) -> Tensor:
+    return gained(images, log_gain(images, masks, generator(images, masks, points, change)))
 
 
 def _exposure(like: Tensor) -> Tensor:
