@@ -15,12 +15,12 @@ from hiedit.nets.models import Models
 from hiedit.training import loop
 from hiedit.training.datasets import EXPRESSIONS
 from hiedit.training.faces import Faces
+from hiedit.training.resnet import ResNet18
 from hiedit.training.run import Run, configure
-from hiedit.training.scorer.resnet import ResNet18
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CPU = torch.device("cpu")
-TINY = ["steps=4", "batch=2", "guides=1", "guide_share=0.5"]
+TINY = ["steps=4", "batch=2", "guides=1", "guide_share=0.5", "pretrained="]
 
 
 def hiedit(*arguments):
@@ -143,7 +143,7 @@ def test_a_bad_request_names_its_fault(prepared, options, cause):
 
 
 def test_a_run_is_never_replaced_and_damage_to_it_is_named(prepared, tmp_path):
-    run = trained(tmp_path, prepared, changes=["steps=1", "batch=1", "guides=1"])
+    run = trained(tmp_path, prepared, changes=["steps=1", "batch=1", "pretrained="])
     with pytest.raises(OutputError, match="resume"):
         Run.create(tmp_path, run.config)
     (tmp_path / "checkpoint.safetensors").write_bytes(b"cut short")

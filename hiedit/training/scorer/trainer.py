@@ -1,27 +1,23 @@
 """Fine-tunes an ImageNet ResNet-18 on whole crops, mouths included."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import nn
 
-from hiedit.errors import ModelError
+from hiedit.face.alignment import CROP_SIZE
 from hiedit.imaging.geometry import Pixels
 from hiedit.training.augment import jittered_positions, relit
 from hiedit.training.batches import Batches
 from hiedit.training.faces import Faces
-from hiedit.training.labels import Labels, coarsened
-from hiedit.training.scorer.resnet import ResNet18
+from hiedit.training.labels import Labels
+from hiedit.training.resnet import IMAGENET_WEIGHTS, PretrainedClassifier
 from hiedit.training.sheets import sheet_of
 from hiedit.training.trainer import (
     Export,
     Settings,
     Terms,
     Trainer,
-    channels_last,
     cosine_decay,
     mixed_precision,
     update,
@@ -33,25 +29,14 @@ KIND = "score"
 
 @dataclass(frozen=True)
 class ScorerSettings(Settings):
-    steps: int = 2000
+    steps: int = 800
     batch: int = 64
     rate: float = 1e-3
+    side: int = CROP_SIZE
     coarse: bool = False
     """For labels that come from small grey faces, such as FER+'s."""
-    weights: str = "timm/resnet18.a1_in1k"
+    weights: str = IMAGENET_WEIGHTS
     """A safetensors file, or a model on the Hugging Face hub."""
-
-
-class Scorer(nn.Module):
-    def __init__(self, label_count: int, coarse: bool) -> None:
-        super().__init__()
-        self.resnet, self._coarse = ResNet18(label_count), coarse
-
-    def forward(self, image: Tensor) -> Tensor:
-        if self._coarse:
-            image = functional.interpolate(coarsened(image), image.shape[2:], mode="bilinear")
-        logits: Tensor = self.resnet(channels_last(image))
-        return logits
 
 
 class ScorerTrainer(Trainer):
@@ -59,7 +44,7 @@ class ScorerTrainer(Trainer):
         self._settings, self._names, self._device = settings, faces.names, device
         self._batches = Batches(faces, device)
         self._labels = Labels(self._batches, faces.names)
-        self._scorer = Scorer(len(faces.names), settings.coarse).to(device)
+        self._scorer = PretrainedClassifier(len(faces.names), settings.coarse, settings.side).to(device)
         self.networks = nn.ModuleDict({"scorer": self._scorer})
         self.optimizers = {
             "scorer": torch.optim.AdamW(self._scorer.parameters(), weight_decay=0.05, fused=True)
@@ -67,7 +52,7 @@ class ScorerTrainer(Trainer):
 
     def step(self, number: int, progress: float) -> Terms:
         if number == 0:
-            self._scorer.resnet.load_state_dict(_pretrained(self._settings.weights), strict=False)
+            self._scorer.start_from(self._settings.weights)
         batch = self._labels.batch(self._settings.batch)
         seen = relit(sample(batch.images, jittered_positions(batch.images)))
         with mixed_precision(self._device):
@@ -88,14 +73,3 @@ class ScorerTrainer(Trainer):
         inputs = {"image": self._batches.held_out(1).images.contiguous()}
         names = dict.fromkeys(self._names, "class-balanced logit")
         return {f"{run_name}_scorer": Export(self._scorer, inputs, ("logits",), names, KIND)}
-
-
-def _pretrained(weights: str) -> dict[str, Tensor]:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return load_file(
-            weights if Path(weights).is_file() else hf_hub_download(weights, "model.safetensors")
-        )
-    except Exception as error:  # the hub's client raises whatever its transport does
-        raise ModelError(f"cannot get the weights {weights}: {str(error).splitlines()[0]}") from error

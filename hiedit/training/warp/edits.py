@@ -24,7 +24,7 @@ class Prior:
     """In crop pixels from the landmarks that move. Nothing moves further out."""
     holds: tuple[int, ...] = ()
     measures: tuple[Measure, ...] = ()
-    trust: float = 3.0
+    trust: float = 0.7
     """How firmly the teacher is followed. Landmarks show a smile well, and a nose hardly at all."""
 
 
@@ -40,7 +40,7 @@ _EYE_OPENING = ((159, 145), (386, 374))
 _EYE_TO_MOUTH = ((33, 61), (263, 291))
 _UNDER_NOSE = ((2, 0),)
 _SMILE = (
-    Measure(_MOUTH_WIDTH, 0.06, 0.16),
+    Measure(_MOUTH_WIDTH, 0.06, 0.18),
     Measure(_EYE_TO_MOUTH, -0.03, -0.09),
     Measure(_UNDER_NOSE, 0, -0.1),
 )
@@ -57,26 +57,25 @@ _PRIORS = {
     "big_nose": Prior(
         "a wider, fuller nose",
         moves=_NOSE,
-        reach=19,
+        reach=25,
         holds=_BESIDE_NOSE,
-        trust=0.7,
-        measures=(Measure(_NOSE_WIDTH, 0.09, 0.17),),
+        measures=(Measure(_NOSE_WIDTH, 0.09, 0.21),),
     ),
     "pointy_nose": Prior(
         "a finer, sharper tip of the nose",
         moves=_NOSE,
-        reach=19,
+        reach=25,
         holds=_BESIDE_NOSE,
-        trust=0.7,
-        measures=(Measure(_TIP_WIDTH, -0.1, -0.22), Measure(_NOSE_WIDTH, -0.01, -0.1)),
+        measures=(Measure(_TIP_WIDTH, -0.1, -0.27), Measure(_NOSE_WIDTH, -0.01, -0.13)),
     ),
     "arched_eyebrows": Prior(
         "higher, more curved brows",
         moves=_BROWS,
         reach=18,
+        trust=3,
         holds=mesh.LOWER_LIDS[0] + mesh.LOWER_LIDS[1],
         measures=(
-            Measure(_BROW_HEIGHT, 0.07, 0.16),
+            Measure(_BROW_HEIGHT, 0.07, 0.17),
             Measure(_INNER_BROW_HEIGHT, 0, 0.08),
             Measure(_EYE_OPENING, -0.03, 0.06),
         ),
@@ -87,9 +86,9 @@ _PRIORS = {
         reach=14,
         holds=mesh.NOSE_RIDGE,
         trust=1.5,
-        measures=(Measure(_EYE_OPENING, -0.15, -0.28),),
+        measures=(Measure(_EYE_OPENING, -0.15, -0.33),),
     ),
-    "neutral": Prior("relaxes whatever expression the face has; the reverse heightens it"),
+    "neutral": Prior("relaxes whatever expression the face has; the reverse heightens it", trust=10),
     "happy": Prior(
         "a smile that reaches the eyes",
         trust=10,
@@ -97,23 +96,23 @@ _PRIORS = {
     ),
     "sad": Prior(
         "inner brows raised, and the corners of the mouth down",
-        measures=(Measure(_INNER_BROW_HEIGHT, 0.03, 0.15), Measure(_EYE_TO_MOUTH, 0.025, 0.08)),
+        measures=(Measure(_INNER_BROW_HEIGHT, 0.04, 0.22), Measure(_EYE_TO_MOUTH, 0.025, 0.1)),
     ),
-    "angry": Prior("brows drawn down and together", measures=(Measure(_INNER_BROW_HEIGHT, -0.08, -0.2),)),
+    "angry": Prior("brows drawn down and together", measures=(Measure(_INNER_BROW_HEIGHT, -0.1, -0.27),)),
     "surprised": Prior(
         "brows up, eyes wide, and the jaw dropped",
         measures=(Measure(_BROW_HEIGHT, 0.08, 0.18), Measure(_EYE_OPENING, 0.12, 0.28)),
     ),
     "fearful": Prior(
         "inner brows raised, eyes wide, and lips parted",
-        measures=(Measure(_INNER_BROW_HEIGHT, 0.06, 0.2), Measure(_EYE_OPENING, 0.1, 0.28)),
+        measures=(Measure(_INNER_BROW_HEIGHT, 0.06, 0.25), Measure(_EYE_OPENING, 0.1, 0.28)),
     ),
     "disgusted": Prior(
         "the nose and upper lip drawn up, and the eyes narrowed",
         measures=(Measure(_EYE_OPENING, -0.08, -0.28),),
     ),
     "contemptuous": Prior(
-        "one corner of the mouth drawn up", measures=(Measure(_EYE_TO_MOUTH[1:], -0.03, -0.09),)
+        "one corner of the mouth drawn up", measures=(Measure(_EYE_TO_MOUTH[1:], -0.03, -0.1),)
     ),
 }
 

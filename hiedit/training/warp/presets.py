@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hiedit.training.resnet import IMAGENET_WEIGHTS
 from hiedit.training.trainer import Settings
 
 
@@ -12,6 +13,8 @@ class WarpSettings(Settings):
     """Slim networks with a teacher and regions, or the paper's."""
     guides: int = 2
     """Classifiers that steer the warp. With none, the critic learns the labels, as in the paper."""
+    pretrained: str = IMAGENET_WEIGHTS
+    """The weights that one more guide starts from, or nothing for no such guide."""
     guide_share: float = 0.625
     """The part of the run in which the guides learn, before the warp does."""
     coarse_guides: bool = False
@@ -23,7 +26,7 @@ class WarpSettings(Settings):
 
     adversarial: float = 0.3
     gradient_penalty: float = 10.0
-    classification: float = 1.0
+    classification: float = 2.5
     cycle: float = 1.0
     sparsity: float = 0.3
     smoothness: float = 20.0
@@ -33,8 +36,8 @@ class WarpSettings(Settings):
     bending: float = 700.0
     strain: float = 300.0
     folds: float = 300.0
-    measures: float = 2.0
-    lips: float = 1.0
+    measures: float = 4.0
+    lips: float = 2.5
 
 
 PRESETS = {

@@ -13,6 +13,7 @@ from hiedit.training.augment import jittered_positions, relit, uniform
 from hiedit.training.batches import Batch, Batches
 from hiedit.training.faces import Faces
 from hiedit.training.labels import Labels, log_odds
+from hiedit.training.resnet import PretrainedClassifier
 from hiedit.training.sheets import sheet_of
 from hiedit.training.trainer import Export, Terms, Trainer, cosine_decay, follow, mixed_precision, update
 from hiedit.training.warp.edits import prior_of
@@ -26,6 +27,7 @@ from hiedit.training.warp.teacher import fit_teacher
 from hiedit.training.warping import carry_points, sample, warp
 
 _GUIDE_RATE = 2e-3
+_FACE_SIDE = 96
 # In log-odds: past the boundary, and further than the face already is.
 _MARGIN, _LEAST_SHIFT = 1.0, 0.5
 
@@ -45,6 +47,8 @@ class WarpTrainer(Trainer):
         guides = nn.ModuleList(
             Guide(count, 24 + 8 * n, settings.coarse_guides) for n in range(settings.guides)
         )
+        if guides and settings.pretrained:
+            guides.append(PretrainedClassifier(count, settings.coarse_guides, _FACE_SIDE))
         self._guides = guides or nn.ModuleList([self._critic])
         self._model = WarpModel(self._guides[0], self._average, self._labels.exclusive, settings.heatmaps)
         self.networks = nn.ModuleDict(
@@ -59,6 +63,8 @@ class WarpTrainer(Trainer):
 
     def step(self, number: int, progress: float) -> Terms:
         share = self._settings.guide_share if self._settings.guides else 0
+        if number == 0 and isinstance(self._guides[-1], PretrainedClassifier):
+            self._guides[-1].start_from(self._settings.pretrained)
         if progress < share:
             return self._guide_step(progress / share)
         self._guides.eval()
@@ -84,7 +90,8 @@ class WarpTrainer(Trainer):
         return {"guides": loss}
 
     def _label_loss(self, classifier: nn.Module) -> Tensor:
-        batch = self._labels.batch(2 * self._settings.batch)
+        needs = 1 if isinstance(classifier, PretrainedClassifier) else 2
+        batch = self._labels.batch(needs * self._settings.batch)
         masked = without_inner_mouth(batch.images, batch.points)
         seen = relit(sample(masked, jittered_positions(masked), "bicubic"))
         with mixed_precision(self._device):
