@@ -250,3 +250,13 @@ def test_a_hidden_mouth_is_not_cut(name, reason):
     plan = planned(photo, subject, surprised=1.5)
     assert reason in plan.warnings[0]
     assert not plan.filled(photo.warped(plan.fields)).is_edited
+
+
+def test_a_mouth_behind_a_microphone_is_not_cut():
+    _, subject = scene(CLOSED)
+    pixels, width = pixels_of(CLOSED).copy(), subject.face.width
+    cv2.circle(
+        pixels, np.rint(subject.face.points[14] + 0.08 * width).astype(int), int(0.17 * width), (60,) * 3, -1
+    )
+    plan = planned(*scene_of(Photo.from_array(pixels)), smiling=1.5)
+    assert "covers" in plan.warnings[0]

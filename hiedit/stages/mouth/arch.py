@@ -26,7 +26,7 @@ _INCISOR = 16.8
 _UNEVEN = 0.35 * np.sin(2.4 * np.arange(len(_BORDERS)))
 _GAPS, _SHOWN_IN_SMILE, _SHOWN_IN_GAPE = (
     (0, 10, 16, 22, 27, 35),
-    (2, 10.5, 16.5, 22, 26, 29),
+    (2, 10.5, 16.5, 22, 26.5, 31),
     (1, 7, 12, 15, 17, 18),
 )
 _MIDDLES, _INCISORS, _TURNS = np.arange(-9, 9.1, 1), np.arange(13, 21.1, 0.7), np.arange(-0.12, 0.13, 0.03)

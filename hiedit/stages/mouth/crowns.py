@@ -25,7 +25,7 @@ _GUM_DIP = 0.46
 
 # What each keeps of the colour of enamel.
 _GUM = np.array([0.86, 0.56, 0.58], np.float32)
-_NECK = np.array([1, 0.955, 0.89], np.float32)
+_NECK = np.array([1, 0.97, 0.925], np.float32)
 _CREVICE = np.array([0.68, 0.55, 0.47], np.float32)
 
 

@@ -12,11 +12,11 @@ from hiedit.stages.mouth.crop import SIZE
 
 LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 
-_CHEEKS_AND_NOSE = np.s_[56:78, 42:86]
+CHEEKS_AND_NOSE = np.s_[56:78, 42:86]
 # Logs of red and of blue over green, from open smiles. Skin outside its range is in coloured light.
-_ENAMEL, _SKIN, _SKIN_RANGE = np.array([0.095, -0.1]), np.array([0.23, -0.13]), np.array([0.16, 0.17])
-_CAST_IN_RANGE, _CAST_BEYOND = 0.3, 0.9
-_TEETH_PER_HIGHLIGHT = 1.0
+_ENAMEL, _SKIN, _SKIN_RANGE = np.array([0.1, -0.09]), np.array([0.23, -0.13]), np.array([0.16, 0.17])
+_CAST_IN_RANGE, _CAST_BEYOND = 0.22, 0.9
+_TEETH_PER_HIGHLIGHT = 0.97
 _CAVITY = np.array([0.2, 0.07, 0.07])
 _COLOURFUL = 0.004
 
@@ -39,7 +39,7 @@ class Light:
     @classmethod
     def of(cls, face: Pixels, mouth: Floats, mask: Floats) -> Light:
         """From the aligned crop of the face, and the crop of its mouth with the mask of the opening."""
-        skin = face[_CHEEKS_AND_NOSE].reshape(-1, 3) / np.float32(255)
+        skin = face[CHEEKS_AND_NOSE].reshape(-1, 3) / np.float32(255)
         around = mouth[::2, ::2][mask[::2, ::2] == 0]
         # Highlights have the light's own colour and strength, on dark skin as on pale.
         shine, near = _between(skin, 0.93, 1), _between(around, 0.95, 1)

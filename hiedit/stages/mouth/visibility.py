@@ -9,6 +9,7 @@ from hiedit.face import mesh
 from hiedit.face.landmarks import locate, square_around
 from hiedit.face.parts import Part
 from hiedit.imaging.geometry import Floats
+from hiedit.stages.mouth.light import CHEEKS_AND_NOSE
 from hiedit.stages.mouth.lips import COLUMNS, mouth_view, tones_of, traced_lips
 from hiedit.stages.parsing import parts
 from hiedit.stages.regions import hull
@@ -24,6 +25,7 @@ _ROOM_FROM_NEIGHBOURS = 0.2
 _FAINT = 0.22
 _MOST_DRIFT = (0.014, 0.028)
 """For lips with no contrast, and for those that are only just faint."""
+_RED_ENOUGH = 0.3
 _WHITENESS = np.array([0.5, -1], np.float32)
 
 
@@ -40,34 +42,46 @@ def obstacle(subject: Subject) -> str | None:
         other = hull(neighbour.points)
         if any(cv2.pointPolygonTest(other, point, True) > -room for point in outline.tolist()):
             return "another face is against the mouth"
+    return "something covers the mouth" if _is_covered(subject) else None
+
+
+def _is_covered(subject: Subject) -> bool:
     mouth, cover = _parsed_shares(subject)
-    covered = mouth < _LEAST_MOUTH or cover > _MOST_COVER
+    if mouth < _LEAST_MOUTH or cover > _MOST_COVER:
+        return True
     # The parser takes some hands for lips. Faint lips are common too, but the mesh is sure of those.
-    if covered or (
-        (contrast := _contrast(subject)) < _FAINT
-        and _drift(subject) > np.interp(contrast, (0, _FAINT), _MOST_DRIFT)
-    ):
-        return "something covers the mouth"
-    return None
+    if (contrast := _contrast(subject)) >= _FAINT:
+        return False
+    return _is_partly_grey(subject) or _drift(subject) > float(np.interp(contrast, (0, _FAINT), _MOST_DRIFT))
+
+
+def _tones_between(subject: Subject, first: Floats, second: Floats) -> Floats:
+    """Rows × columns × (brightness, redness) between two curves, without the mouth's corners."""
+    middle, xs = slice(COLUMNS // 7, -COLUMNS // 7), subject.remember(traced_lips).xs
+    colours = subject.remember(mouth_view).at(xs[middle], np.linspace(first, second, 15)[:, middle])
+    return np.asarray(cv2.blur(tones_of(colours), (7, 3)), np.float32)
 
 
 def _contrast(subject: Subject) -> float:
     """How far the line or the opening between the lips stands out from them, along its faintest part."""
-    lips, view = subject.remember(traced_lips), subject.remember(mouth_view)
-    middle = slice(COLUMNS // 7, -COLUMNS // 7)
-
-    def between(first: Floats, second: Floats) -> Floats:
-        rows = np.linspace(first, second, 15)[:, middle]
-        return np.asarray(cv2.blur(tones_of(view.at(lips.xs[middle], rows)), (7, 3)), np.float32)
-
-    inside, step = between(lips.upper, lips.lower), 0.02 * lips.width
-    beside = np.array(
-        [between(lips.upper - 3 * step, lips.upper - step), between(lips.lower + step, lips.lower + 4 * step)]
-    ).mean(axis=1)
+    lips = subject.remember(traced_lips)
+    step = 0.02 * lips.width
+    inside = _tones_between(subject, lips.upper, lips.lower)
+    above = _tones_between(subject, lips.upper - 3 * step, lips.upper - step)
+    below = _tones_between(subject, lips.lower + step, lips.lower + 4 * step)
+    beside = np.array([above, below]).mean(axis=1)
     darker = beside[..., 0].mean(axis=0) - inside[..., 0].min(axis=0)
     whiter = (inside @ _WHITENESS).max(axis=0) - (beside @ _WHITENESS).max(axis=0)
     contrast = np.maximum(whiter, darker - 0.3) if lips.shows_teeth else darker
     return float(np.sort(contrast)[len(contrast) // 5])
+
+
+def _is_partly_grey(subject: Subject) -> bool:
+    """Whether a fifth of the lower lip has hardly any of the cheeks' red."""
+    lips = subject.remember(traced_lips)
+    redness = _tones_between(subject, lips.lower, lips.lower + 0.12 * lips.width)[..., 1].max(axis=0)
+    skin = float(tones_of(subject.crop[CHEEKS_AND_NOSE].mean(axis=(0, 1)) / 255)[1])
+    return skin > _RED_ENOUGH and bool(np.mean(np.abs(redness) < 0.25 * skin) > 0.2)
 
 
 def _drift(subject: Subject) -> float:
