@@ -11,6 +11,7 @@ from hiedit.face.parts import MOST_WIDENING, VIEW_SIZE, Part
 from hiedit.imaging.geometry import Affine, Box, Floats, Pixels, pixel_centres
 from hiedit.imaging.matting import blurred, ramp, resized
 from hiedit.imaging.pyramid import shrink
+from hiedit.stages.appearance.regions import filled
 from hiedit.stages.parsing import parts
 from hiedit.stages.subject import Subject
 
@@ -19,7 +20,8 @@ _HANDOVER, _FAR_END_FADE, _GAP = 12, 40, 9
 # In face widths from the middle of a head: hair that comes no nearer is something else.
 _ATTACHED = 0.75
 _BARE = (Part.SKIN, Part.EARS, Part.NECK, Part.BROWS, Part.EYES)
-_CLOSE_SAY = 0.75
+_BELOW_BROWS = list(mesh.OUTLINE[6:31])
+_CLOSE_SAY = 0.85
 # In log odds. Colour rules hair out more readily than in, as spill is worse than a missed lock.
 _MOST_AGAINST, _MOST_FOR = 3, 1.5
 
@@ -36,7 +38,15 @@ class OwnHair:
 
 def own_hair(subject: Subject) -> OwnHair:
     hair, skin, view_from_photo = _parsed(subject)
-    hair = _checked_by_colour(hair, skin, subject.pyramid.view(view_from_photo, len(hair)))
+    colours = cv2.cvtColor(subject.pyramid.view(view_from_photo, len(hair)), cv2.COLOR_RGB2Lab)
+    stranded = _stranded(colours)
+    # The parser takes a cheek in deep shadow for hair, but the mesh knows better, and the cheek is smooth.
+    cheek = blurred(
+        filled([view_from_photo(subject.face.points[_BELOW_BROWS])], len(hair)) / np.float32(255), 1
+    )
+    cheek *= ramp(blurred(stranded, 1.5), 0.9, 0.5)
+    skin = np.maximum(skin, cheek)
+    hair = _checked_by_colour(hair * (1 - cheek), colours, stranded * ramp(skin, 0.5, 0.1))
     centres = pixel_centres(Box(0, 0, len(hair), len(hair)))
     distance = _distance_from_head(subject.face, view_from_photo, centres)
     share = ramp(_distance_from_edge(len(hair)), 0, _FAR_END_FADE)
@@ -60,20 +70,21 @@ def _parsed(subject: Subject) -> tuple[Floats, Floats, Affine]:
     say = _CLOSE_SAY * ramp(_distance_from_edge(VIEW_SIZE), 2, _HANDOVER)
     inset = np.dstack([close.of(Part.HAIR), close.of(Part.HAT), close.of(*_BARE), say])
     hair, hat, skin, weight = cv2.split(cv2.warpAffine(inset, view_from_close, far.shape))
-    # From close by, tight curls can pass for a woollen hat.
-    hair = far + weight * (hair + hat * far - far)
+    hair = (far + weight * (hair - far)) * ramp(blurred(np.asarray(hat, np.float32), 3), 0.7, 0.4)
     return np.asarray(hair, np.float32), np.asarray(skin, np.float32), view_from_photo
 
 
-def _checked_by_colour(hair: Floats, skin: Floats, view: Pixels) -> Floats:
+def _stranded(colours: Pixels) -> Floats:
+    """From 0 where Lab colours are smooth to 1 where they hold fine detail."""
+    tone = np.log(colours[..., 0] + np.float32(20))
+    return ramp(blurred(np.abs(tone - blurred(tone, 0.8)), 1.5), 0.004, 0.02)
+
+
+def _checked_by_colour(hair: Floats, colours: Pixels, plausible: Floats) -> Floats:
     """The parser's doubts, settled by whether a colour is common in this hair or in what lies around it."""
-    colours = cv2.cvtColor(view, cv2.COLOR_RGB2Lab)
     around = ramp(blurred(hair, 3), 0.15, 0) * ramp(resized(blurred(shrink(hair, 4), 7), hair), 0, 0.05)
     inside, outside = (_density(colours, weights) for weights in (ramp(hair, 0.5, 1) ** 2, around))
-    tone = np.log(colours[..., 0] + np.float32(20))
-    stranded = ramp(blurred(np.abs(tone - blurred(tone, 0.8)), 1.5), 0.004, 0.02)
-    most = _MOST_FOR * stranded * ramp(skin, 0.5, 0.1)
-    evidence = blurred(np.log(inside / outside).clip(-_MOST_AGAINST, most), 1)
+    evidence = blurred(np.log(inside / outside).clip(-_MOST_AGAINST, _MOST_FOR * plausible), 1)
     odds = hair.clip(0, 1) / (1.01 - hair.clip(0, 1)) * np.exp(evidence)
     return np.asarray(odds / (1 + odds), np.float32)
 
@@ -86,7 +97,8 @@ def _density(colours: Pixels, weights: Floats) -> Floats:
     counts = np.bincount(bins.ravel(), weights.ravel(), 16 * 20 * 20).reshape(16, 20, 20)
     for axis in range(3):
         counts = 4 * counts + np.roll(counts, 1, axis) + np.roll(counts, -1, axis)
-    return (counts / (counts.sum() + 1e-9) + 1e-4).astype(np.float32).ravel()[bins]
+    shares: Floats = (counts / (counts.sum() + 1e-9) + 1e-4).astype(np.float32).ravel()[bins]
+    return shares
 
 
 def _distance_from_edge(side: int) -> Floats:

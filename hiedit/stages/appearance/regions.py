@@ -24,7 +24,7 @@ def regions(points: Floats, size: int) -> Pixels:
     """Size × size × 3, up to 255: the face, the lips, and the openings of the eyes and mouth."""
     openings = [points[list(outline)] for outline in (*mesh.EYES, mesh.INNER_MOUTH)]
     shapes = ([face_outline(points)], [points[list(mesh.OUTER_MOUTH)]], openings)
-    face, lips, holes = (_filled(polygons, size) for polygons in shapes)
+    face, lips, holes = (filled(polygons, size) for polygons in shapes)
     return cv2.merge([face, cv2.subtract(lips, holes), holes])
 
 
@@ -35,7 +35,7 @@ def face_outline(points: Floats) -> Floats:
     return np.asarray(cv2.convexHull(raised.astype(np.float32))[:, 0], np.float32)
 
 
-def _filled(polygons: list[Floats], size: int) -> Pixels:
+def filled(polygons: list[Floats], size: int) -> Pixels:
     canvas = np.zeros((size * _OVERSAMPLING,) * 2, np.uint8)
     for polygon in polygons:
         corners = np.rint(((polygon + 0.5) * _OVERSAMPLING - 0.5) * 16).astype(np.int32)

@@ -86,11 +86,12 @@ def _masks(canvas: Canvas, subject: Subject) -> _Masks:
 def _shaded(gain: Floats, lit: Floats, masks: _Masks, cell: float) -> Floats:
     """Brows, lashes and folds may deepen or fade, and lids take shadow. Even skin changes little."""
     tone, weights = np.log(luma(lit)), masks.skin + np.float32(1e-4)
-    total, weight = cv2.split(_widely_blurred(cv2.merge([tone * weights, weights]), _SURROUNDINGS, cell))
+    total, weight = cv2.split(_widely_blurred(np.dstack([tone * weights, weights]), _SURROUNDINGS, cell))
     depth, shading = np.maximum(total / weight - blurred(tone, 0.4 * cell), 0), luma(gain)
     room = _EVEN_SKIN + np.where(shading > 0, 0.45 * depth, 1.2 * depth + 0.9 * masks.lids)
     bounded = room * np.tanh(shading / room)
-    return cv2.merge([bounded * share for share in _SHADE]) + np.float32(_TINT) * (gain - tripled(shading))
+    warm: Floats = np.dstack([bounded * share for share in _SHADE])
+    return warm + np.float32(_TINT) * (gain - tripled(shading))
 
 
 def _added_detail(lit: Floats, amounts: Floats, finest: float, cell: float) -> Floats:
@@ -115,11 +116,11 @@ def _on_lips(gain: Floats, lit: Floats, masks: _Masks) -> Floats:
     to_bare = (bare - np.log(_mean(lit, masks.lips) + 1e-6)).astype(np.float32)
     redness = np.log(lit[..., 0] / lit[..., 1]) - float(bare[0] - bare[1])
     painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(np.tanh(5 * (green - red)))
-    return tripled(painted) * to_bare
+    return np.dstack([painted * step for step in to_bare])
 
 
 def _mean(planes: Floats, weights: Floats) -> Floats:
-    return np.divide(cv2.sumElems(planes * tripled(weights))[:3], weights.sum() + 1e-6, dtype=np.float32)
+    return np.array(cv2.sumElems(planes * tripled(weights))[:3], np.float32) / float(weights.sum() + 1e-6)
 
 
 def _widely_blurred(planes: Floats, sigma: float, cell: float) -> Floats:

@@ -27,7 +27,8 @@ def combed_noise(tone: Floats, cell: float) -> Floats:
                 for sign in (1, -1)
             )
             noise = np.asarray((ahead + behind + noise) / 3, np.float32)
-    return noise / noise.std()
+    noise /= noise.std()
+    return noise
 
 
 def _flow(tone: Floats, cell: float) -> Floats:

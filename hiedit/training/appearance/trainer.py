@@ -51,6 +51,7 @@ class AppearanceTrainer(Trainer):
             for name, network in trained.items()
         }
         labels = self.batches.labels[self.batches.training_rows]
+        self._started = False
         self._labelled = labels.isfinite().any(dim=1) + 1e-9
         self._prevalence = labels.nanmean(dim=0).nan_to_num(0.5).clamp(0.02, 0.98)
 
@@ -58,7 +59,8 @@ class AppearanceTrainer(Trainer):
         share = self.settings.classifier_share
         if progress < share:
             return self._teach_classifier(cosine_decay(progress / share))
-        self.classifier.eval().requires_grad_(False)
+        if not self._started:
+            self._start_generator()
         pace = cosine_decay((progress - share) / (1 - share))
         task = self._tasks.draw(self.settings.batch)
         exposure = _exposure(task.source.images)
@@ -77,6 +79,11 @@ class AppearanceTrainer(Trainer):
         update(self.optimizers["critics"], image + detail, self.settings.critic_rate * pace)
         return terms | {"image_critic": image, "detail_critic": detail}
 
+    def _start_generator(self) -> None:
+        self.classifier.eval().requires_grad_(False)
+        self.generator.prototypes.fit(self.batches)
+        self._started = True
+
     def _teach_classifier(self, pace: float) -> Terms:
         self.classifier.train()
         batch = self.batches.random(self.settings.batch * _CLASSIFIER_BATCHES, self._labelled)
@@ -90,7 +97,6 @@ class AppearanceTrainer(Trainer):
     @cached_property
     def _tasks(self) -> Tasks:
         """Made once the classifier is frozen, as it gives the pseudo-labels (section 3.5)."""
-        self.generator.prototypes.fit(self.batches)
         labels = self.batches.labels.clone()
         with torch.no_grad():
             for rows in torch.split(labels.isnan().any(dim=1).nonzero()[:, 0], 256):
