@@ -97,6 +97,11 @@ class Cut:
         within = max(_SPREAD_WITHIN * width, 4 * float(np.abs(moves[[0, 3]] - moves[4:]).max()))
         shift += (spread - shift) * smoothstep(outside / within)
 
+        if self.motion.thinning:
+            height = max(self._upper_lip, 0.05 * width)
+            across = (1 - (2 * (xs - after.xs[0]) / width - 1) ** 2).clip(min=0).astype(np.float32)
+            shift -= self.motion.thinning * height * smoothstep(across) * smoothstep(above / height)
+
         rigid, reach = self._ease(above > 0)
         eased = smoothstep((outside - rigid) / reach)
         shift += (np.where(above > 0, 0, self._jaw(xs)) - shift) * eased
@@ -117,16 +122,20 @@ class Cut:
         spread = cv2.GaussianBlur(moves[[0, 3]], (2 * round(2.5 * sigma) + 1, 1), sigma)
         return after.xs[0] + across * after.width, np.vstack([moves, spread])
 
+    @property
+    def _upper_lip(self) -> float:
+        """Its height in the middle."""
+        height = self.motion.before.upper[COLUMNS // 2] - self.points[mesh.UPPER_LIP_OUTER[5], 1]
+        return float(np.clip(height, 0, 0.4 * self.motion.after.width))
+
     def _ease(self, above: Region) -> tuple[Floats, Floats]:
         """How far from its edge a lip moves as one piece, and over what distance its movement then ends."""
         before, after, points = self.motion.before, self.motion.after, self.points
         middle = COLUMNS // 2
-        top, bottom = points[[mesh.UPPER_LIP_OUTER[5], mesh.LOWER_LIP_OUTER[5]], 1]
+        bottom = points[mesh.LOWER_LIP_OUTER[5], 1]
         # Lips that a smile had drawn thin fill out again as they close.
         firm = 1 if after.gap > before.gap else 0.25
-        rigid_upper = (
-            firm * _RIGID_SHARE_OF_UPPER_LIP * np.clip(before.upper[middle] - top, 0, 0.4 * after.width)
-        )
+        rigid_upper = firm * _RIGID_SHARE_OF_UPPER_LIP * self._upper_lip
         rigid_lower = firm * _RIGID_SHARE_OF_LOWER_LIP * max(bottom - before.lower[middle], 0)
         falls, rises = (after.upper - before.upper).max(), (before.lower - after.lower).max()
         to_nose = after.upper[middle] - points[mesh.NOSE_BASE[4], 1] + 0.04 * after.width

@@ -10,6 +10,7 @@ from hiedit.stages.mouth.lips import COLUMNS, Lips, smoothed
 from hiedit.stages.mouth.parting import Parting
 
 _OWN_TEETH_STRETCH = 0.14
+_SMILE_THINS = 0.2
 _UPPER_LIP_CLOSES = 0.45
 _CORNERS_FOLLOW_JAW = 0.45
 
@@ -29,6 +30,8 @@ class Motion:
     after: Lips
     jaw: float
     """How far the chin drops, in cells."""
+    thinning: float = 0.0
+    """The share of its height that the upper lip loses as a smile draws it over the teeth."""
 
     @property
     def tear(self) -> float:
@@ -64,10 +67,11 @@ def _opening(lips: Lips, parting: Parting, unit: float, lifted: float) -> Motion
     )
     upper = upper - by_upper_lip * added
     lower = np.maximum(lower + (1 - by_upper_lip) * added, upper)
+    thinning = _SMILE_THINS * parting.smiling * min(tear / 0.13, 1)
     top, bottom = upper + (lower - upper) * np.cumsum(opened, axis=0)[:2] / np.maximum(
         opened.sum(axis=0), 1e-9
     )
-    return Motion(lips, Lips(lips.xs, upper, top, bottom, lower), jaw)
+    return Motion(lips, Lips(lips.xs, upper, top, bottom, lower), jaw, thinning)
 
 
 def _tear(lips: Lips, parting: Parting, unit: float, stretch: float) -> float:
