@@ -44,10 +44,12 @@ def kept(editor: hiedit.Editor, paths: list[Path], edits: list[str]) -> None:
         cheeks = [
             Box.around(face.landmarks[[point]]).grown(round(0.05 * face.width)) for point in CHEEK_CENTRES
         ]
+        # The smoother cheek, as hair may lie over the other.
+        cheek = min(cheeks, key=lambda box: fine_detail(before[box.slices]))
         middle = Box.around(face.landmarks[[*CHEEK_CENTRES, 197, 2]]).slices
         for edit in edits:
             after = photo.apply({edit: 1}).to_array()
-            old, new = (sum(fine_detail(pixels[box.slices]) for box in cheeks) for pixels in (before, after))
+            old, new = (fine_detail(pixels[cheek.slices]) for pixels in (before, after))
             drift = np.abs(after[middle].mean(axis=(0, 1)) - before[middle].mean(axis=(0, 1))).max()
             figures[edit].append((new / old, drift))
     for edit, rows in figures.items():

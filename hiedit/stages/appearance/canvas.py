@@ -13,10 +13,10 @@ from hiedit.imaging.geometry import Affine, Box, Floats
 from hiedit.imaging.toning import Toning, luma, tripled
 from hiedit.photo import Photo
 
-# Small enough for a tile's float copies to stay in the cache.
-_TILE = 256
-# Of the red, green and blue gaps, on a 0 to 1 scale: what a black-and-white JPEG's noise may reach.
-_MONOCHROME = 0.012
+# Small enough for a tile's float copies to stay in the cache, and large enough to make few patches.
+_TILE = 384
+# On a 0 to 1 scale: the mean stray colour that a black-and-white JPEG's noise may reach.
+_MONOCHROME = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,4 +63,4 @@ class Canvas:
         colours = self.pixels[::7, ::7].reshape(-1, 3).astype(np.float64)
         powers = np.vander(colours.mean(axis=1), 4)
         unexplained = colours - powers @ np.linalg.lstsq(powers, colours)[0]
-        return bool(np.abs(unexplained).mean() < _MONOCHROME / 4)
+        return bool(np.abs(unexplained).mean() < _MONOCHROME)

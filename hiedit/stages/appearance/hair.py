@@ -21,12 +21,17 @@ from hiedit.stages.appearance.strands import combed_noise
 from hiedit.stages.subject import Subject
 
 _CANVAS_PIXELS = 720 * 720
-# In pixels of the parser's view: how far strands reach past its mask, and how deep skin shows into it.
-_STRAYS, _HAIRLINE, _ROOTS = 6, 7, 6
-_LEAST_HAIR = 60
-_SHEEN, _DEEP_SHADOW = 0.8, 0.12
+# In pixels of the parser's view: how far strands reach past its mask, how deep skin shows into it,
+# how long the roots are, and the least area that is worth dyeing.
+_STRAYS, _HAIRLINE, _ROOTS, _LEAST_HAIR = 6, 7, 6, 60
+# The share of a sheen that lightening evens out.
+_SHEEN = 0.8
+# Below this luma, hair is too black to show strands. It is lightened less, and gets drawn ones.
+_DEEP_SHADOW, _SHADOW_LAG, _STRAND_CONTRAST = 0.12, 0.35, 0.13
+# The step of luma with which the dye's slope is measured.
 _PROBE = 0.02
-_MOST_DIMNESS = 0.8
+# How many of the crop's brightest pixels may be glints, and how far dim light lowers a shade's level.
+_BRIGHTEST, _MOST_DIMNESS = 80, 0.8
 
 
 def has_hair(subject: Subject) -> bool:
@@ -65,7 +70,9 @@ def _uptake(dye: Dye, pixels: Floats, hair: Floats, depth: Floats, cell: float) 
     excess = np.maximum(logits(around) - dye.before.level - 0.2, 0)
     uptake = ramp(depth, -1, _ROOTS) * np.maximum(1 - _SHEEN * excess / max(dye.lift, 1), 0)
     combed = combed_noise(np.log(luma(pixels) + np.float32(FLOOR)), cell)
-    return uptake * np.maximum(1 + ramp(around, _DEEP_SHADOW, 0) * (0.13 * combed - 0.35), 0)
+    return uptake * np.maximum(
+        1 + ramp(around, _DEEP_SHADOW, 0) * (_STRAND_CONTRAST * combed - _SHADOW_LAG), 0
+    )
 
 
 def _depth_from_skin(hair: OwnHair) -> Floats:
@@ -87,7 +94,7 @@ def _dye(subject: Subject, hair: OwnHair, edits: Sequence[Edit]) -> Dye | None:
     crop = subject.crop * np.float32(1 / 255)
     before = Shade.of(crop, weights)
     # The brightest things near a face, such as the shine on its skin, tell the light and not the skin's tone.
-    dimness = float(np.interp(np.quantile(luma(crop), 0.995), (0.3, 0.8), (_MOST_DIMNESS, 0)))
+    dimness = float(np.interp(np.sort(luma(crop), axis=None)[-_BRIGHTEST], (0.3, 0.8), (_MOST_DIMNESS, 0)))
     shades, strengths = [], []
     for edit in edits:
         edited = np.clip((crop + FLOOR) * np.exp(recipe_for(subject, edit)[..., GAIN]) - FLOOR, 0, 1)

@@ -20,7 +20,7 @@ from hiedit.stages.subject import Subject
 _BARE = (Part.SKIN, Part.NOSE, Part.BROWS, Part.EYES, Part.LIPS)
 _CANVAS_PIXELS = 500 * 500
 # In pixels of the aligned crop, and of the photo: detail finer than both is pores and grain, and is kept.
-_PORES, _GRAIN = 0.25, 3.0
+_PORES, _GRAIN = 0.25, 4.0
 # For the fine and the coarse band: what counts as an edge, which a change would give a halo, and how much
 # of the band may go. The coarse one also shapes the nose and cheeks.
 _EDGES, _MOST_SOFTENING = (0.25, 0.12), (0.85, 0.5)
@@ -54,7 +54,7 @@ def retouch_skin(photo: Photo, subject: Subject, recipe: Floats) -> Photo:
         for part in (GAIN, DETAIL, LIP_GAIN)
     )
     lit = canvas.pixels + np.float32(FLOOR)
-    finest = max(_PORES * cell, min(_GRAIN / canvas.factor, 0.5 * cell))
+    finest = max(_PORES * cell, min(_GRAIN / canvas.factor, 0.6 * cell))
     gain = _shaded(gain, lit, masks, cell) + _added_detail(lit, detail, finest, cell)
     # The mean colour of the skin stays where it is.
     gain -= _mean(gain * lit, masks.skin) / (_mean(lit, masks.skin) + 1e-6)
@@ -88,7 +88,7 @@ def _shaded(gain: Floats, lit: Floats, masks: _Masks, cell: float) -> Floats:
     tone, weights = np.log(luma(lit)), masks.skin + np.float32(1e-4)
     total, weight = cv2.split(_widely_blurred(np.dstack([tone * weights, weights]), _SURROUNDINGS, cell))
     depth, shading = np.maximum(total / weight - blurred(tone, 0.4 * cell), 0), luma(gain)
-    room = _EVEN_SKIN + np.where(shading > 0, 0.45 * depth, 1.2 * depth + 0.9 * masks.lids)
+    room = _EVEN_SKIN + np.where(shading > 0, 0.55 * depth, 1.2 * depth + 0.9 * masks.lids)
     bounded = room * np.tanh(shading / room)
     warm: Floats = np.dstack([bounded * share for share in _SHADE])
     return warm + np.float32(_TINT) * (gain - tripled(shading))
@@ -115,7 +115,7 @@ def _on_lips(gain: Floats, lit: Floats, masks: _Masks) -> Floats:
     bare = np.log(_mean(lit, masks.skin) + 1e-6) + _BARE_LIPS
     to_bare = (bare - np.log(_mean(lit, masks.lips) + 1e-6)).astype(np.float32)
     redness = np.log(lit[..., 0] / lit[..., 1]) - float(bare[0] - bare[1])
-    painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(np.tanh(5 * (green - red)))
+    painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(np.tanh(7 * (green - red)))
     return np.dstack([painted * step for step in to_bare])
 
 
