@@ -23,7 +23,7 @@ _VALIDATION_FACES = 250
 
 @dataclass(frozen=True)
 class ParserSettings(Settings):
-    steps: int = 8000
+    steps: int = 6500
     batch: int = 8
     rate: float = 5e-3
 
