@@ -23,7 +23,7 @@ from hiedit.stages.subject import Subject
 _CANVAS_PIXELS = 720 * 720
 # In pixels of the parser's view: how far strands reach past its mask, how deep skin shows into it,
 # how long the roots are, and the least area that is worth dyeing.
-_STRAYS, _HAIRLINE, _ROOTS, _LEAST_HAIR = 6, 7, 6, 60
+_STRAYS, _HAIRLINE, _ROOTS, _LEAST_HAIR = 6, 7, 6, 200
 # The share of a sheen that lightening evens out.
 _SHEEN = 0.8
 # Below this luma, hair is too black to show strands. It is lightened less, and gets drawn ones.

@@ -7,8 +7,8 @@ import numpy as np
 
 from hiedit.face import mesh
 from hiedit.face.face import Face
-from hiedit.face.parts import MOST_WIDENING, VIEW_SIZE, Part
-from hiedit.imaging.geometry import Affine, Box, Floats, Pixels, pixel_centres
+from hiedit.face.parts import MOST_WIDENING, VIEW_SIZE, Part, Parts
+from hiedit.imaging.geometry import Affine, Floats, Pixels
 from hiedit.imaging.matting import blurred, ramp, resized
 from hiedit.imaging.pyramid import shrink
 from hiedit.stages.appearance.regions import filled
@@ -16,14 +16,18 @@ from hiedit.stages.parsing import parts
 from hiedit.stages.subject import Subject
 
 # In pixels of the parser's close view.
-_HANDOVER, _FAR_END_FADE, _GAP = 12, 40, 9
-# In face widths from the middle of a head: hair that comes no nearer is something else.
-_ATTACHED = 0.75
+_HANDOVER, _FAR_END_FADE, _STRAYS = 12, 40, 9
+# In lengths of the face, down from between the ears.
+_HEAD, _CROWN, _CHEST = (-0.4, 0.6), (-0.35, -0.15), (2.2, 4.0)
+# In face widths: where the scalp's hair ends, and where hair starts to need more proof.
+_SCALP, _DOUBTFUL = (0.75, 0.6), (0.45, 0.75)
+# In log odds: that proof, and how much more of it in front of a neighbour's body.
+_DOUBT, _CROWD_DOUBT = 0.3, 4.5
 _BARE = (Part.SKIN, Part.EARS, Part.NECK, Part.BROWS, Part.EYES)
 _BELOW_BROWS = list(mesh.OUTLINE[6:31])
-_CLOSE_SAY = 0.85
+_CLOSE_SAY, _SURE_HAT = 0.85, 0.6
 # In log odds. Colour rules hair out more readily than in, as spill is worse than a missed lock.
-_MOST_AGAINST, _MOST_FOR = 3, 1.5
+_MOST_AGAINST, _MOST_FOR = 4, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,27 +42,44 @@ class OwnHair:
 
 def own_hair(subject: Subject) -> OwnHair:
     hair, skin, view_from_photo = _parsed(subject)
-    colours = cv2.cvtColor(subject.pyramid.view(view_from_photo, len(hair)), cv2.COLOR_RGB2Lab)
+    side, points = len(hair), view_from_photo(subject.face.points)
+    colours = cv2.cvtColor(subject.pyramid.view(view_from_photo, side), cv2.COLOR_RGB2Lab)
     stranded = _stranded(colours)
     # The parser takes a cheek in deep shadow for hair, but the mesh knows better, and the cheek is smooth.
-    cheek = blurred(
-        filled([view_from_photo(subject.face.points[_BELOW_BROWS])], len(hair)) / np.float32(255), 1
-    )
+    cheek = blurred(filled([points[_BELOW_BROWS]], side) / np.float32(255), 1)
     cheek *= ramp(blurred(stranded, 1.5), 0.9, 0.5)
-    skin = np.maximum(skin, cheek)
-    hair = _checked_by_colour(hair * (1 - cheek), colours, stranded * ramp(skin, 0.5, 0.1))
-    centres = pixel_centres(Box(0, 0, len(hair), len(hair)))
-    distance = _distance_from_head(subject.face, view_from_photo, centres)
-    share = ramp(_distance_from_edge(len(hair)), 0, _FAR_END_FADE)
+    hair, skin = hair * (1 - cheek), np.maximum(skin, cheek)
+    distance = _distance_from(subject.face, view_from_photo, side, _HEAD)
+    scalp = ramp(_distance_from(subject.face, view_from_photo, side, _CROWN), *_SCALP)
+    share, crowded = _left_by_neighbours(subject, view_from_photo, distance)
+    evidence = _colour_evidence(hair, colours, scalp, stranded * ramp(skin, 0.5, 0.1))
+    doubt = ramp(distance, *_DOUBTFUL) * (_DOUBT + _CROWD_DOUBT * crowded)
+    odds = hair.clip(0, 1) / (1.01 - hair.clip(0, 1)) * np.exp(evidence - doubt)
+    hair = odds / (1 + odds)
+    return OwnHair(hair * _growing_from(distance < _SCALP[0], hair * share), share, skin, view_from_photo)
+
+
+def _left_by_neighbours(subject: Subject, view_from_photo: Affine, distance: Floats) -> tuple[Floats, Floats]:
+    """What is nearer to this head than to any other, and where a neighbour's shoulders and chest must be."""
+    side = len(distance)
+    share, crowded = ramp(_distance_from_edge(side), 0, _FAR_END_FADE), np.zeros_like(distance)
     for other in subject.neighbours:
-        if np.abs(view_from_photo(other.points[mesh.NOSE_TIP]) - len(hair) / 2).max() < 2 * len(hair):
-            share *= ramp(_distance_from_head(other, view_from_photo, centres) - distance, -0.02, 0.1)
-    bridge = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (_GAP, _GAP))
-    likely = (hair * share > 0.5).view(np.uint8)
-    count, patches = cv2.connectedComponents(cv2.dilate(likely, bridge))
-    patches = patches.astype(np.intp)
-    attached = np.bincount(patches[(distance < _ATTACHED) & (hair * share > 0.8)], minlength=count) > 0
-    return OwnHair(hair * attached[patches], share, skin, view_from_photo)
+        if np.abs(view_from_photo(other.points[mesh.NOSE_TIP]) - side / 2).max() < 1.5 * side:
+            share *= ramp(_distance_from(other, view_from_photo, side, _HEAD) - distance, -0.02, 0.1)
+            crowded = np.maximum(
+                crowded, ramp(_distance_from(other, view_from_photo, side, _CHEST), 2.1, 1.7)
+            )
+    return share, crowded
+
+
+def _growing_from(head: Pixels, hair: Floats) -> Floats:
+    """One on and around the patches of hair that reach the head."""
+    near, around = (cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size)) for size in (3, _STRAYS))
+    likely = (hair > 0.5).view(np.uint8)
+    count, numbers = cv2.connectedComponents(cv2.dilate(likely, near))
+    patches = numbers.astype(np.intp)
+    rooted = np.bincount(patches[head & (hair > 0.8)], minlength=count) > 0
+    return blurred(np.asarray(cv2.dilate(rooted[patches].astype(np.float32), around)), 1)
 
 
 def _parsed(subject: Subject) -> tuple[Floats, Floats, Affine]:
@@ -68,10 +89,20 @@ def _parsed(subject: Subject) -> tuple[Floats, Floats, Affine]:
     view_from_close = (view_from_photo @ close.view_from_photo.inverse).matrix
     far = cv2.resize(wide.of(Part.HAIR), None, fx=MOST_WIDENING, fy=MOST_WIDENING)
     say = _CLOSE_SAY * ramp(_distance_from_edge(VIEW_SIZE), 2, _HANDOVER)
-    inset = np.dstack([close.of(Part.HAIR), close.of(Part.HAT), close.of(*_BARE), say])
-    hair, hat, skin, weight = cv2.split(cv2.warpAffine(inset, view_from_close, far.shape))
-    hair = (far + weight * (hair - far)) * ramp(blurred(np.asarray(hat, np.float32), 3), 0.7, 0.4)
+    inset = np.dstack([_without_hat(close), close.of(*_BARE), say])
+    hair, skin, weight = cv2.split(cv2.warpAffine(inset, view_from_close, far.shape))
+    hair = far + weight * (hair - far)
     return np.asarray(hair, np.float32), np.asarray(skin, np.float32), view_from_photo
+
+
+def _without_hat(close: Parts) -> Floats:
+    """The parser wavers between tight curls and a woollen hat, so the head is judged as a whole."""
+    hair, hat = close.of(Part.HAIR), close.of(Part.HAT)
+    sureness = float((hat**2).sum() / (hat.sum() + 1e-6))
+    if sureness < _SURE_HAT:
+        return hair + hat * ramp(hair, 0.05, 0.2)
+    brimmed = np.asarray(cv2.dilate(hat, np.ones((_STRAYS, _STRAYS))), np.float32)
+    return hair * ramp(blurred(brimmed, 2), 0.7, 0.3)
 
 
 def _stranded(colours: Pixels) -> Floats:
@@ -80,13 +111,14 @@ def _stranded(colours: Pixels) -> Floats:
     return ramp(blurred(np.abs(tone - blurred(tone, 0.8)), 1.5), 0.004, 0.02)
 
 
-def _checked_by_colour(hair: Floats, colours: Pixels, plausible: Floats) -> Floats:
-    """The parser's doubts, settled by whether a colour is common in this hair or in what lies around it."""
+def _colour_evidence(hair: Floats, colours: Pixels, scalp: Floats, plausible: Floats) -> Floats:
+    """In log odds: whether each colour is more common in the hair on the scalp or in what lies around."""
     around = ramp(blurred(hair, 3), 0.15, 0) * ramp(resized(blurred(shrink(hair, 4), 7), hair), 0, 0.05)
-    inside, outside = (_density(colours, weights) for weights in (ramp(hair, 0.5, 1) ** 2, around))
-    evidence = blurred(np.log(inside / outside).clip(-_MOST_AGAINST, _MOST_FOR * plausible), 1)
-    odds = hair.clip(0, 1) / (1.01 - hair.clip(0, 1)) * np.exp(evidence)
-    return np.asarray(odds / (1 + odds), np.float32)
+    sure = ramp(hair, 0.5, 1) ** 2
+    # Far hair counts a little on both sides: it may be the same hair in other light, or a shirt.
+    inside = _density(colours, sure * (scalp + 0.12))
+    outside = _density(colours, around + 0.1 * sure * (1 - scalp))
+    return blurred(np.log(inside / outside).clip(-_MOST_AGAINST, _MOST_FOR * plausible), 1)
 
 
 def _density(colours: Pixels, weights: Floats) -> Floats:
@@ -106,13 +138,12 @@ def _distance_from_edge(side: int) -> Floats:
     return np.minimum(along, along[:, None])
 
 
-def _distance_from_head(face: Face, view_from_photo: Affine, centres: Floats) -> Floats:
-    """In its face widths, from the line that runs from the back of the forehead to the back of the chin."""
-    points = view_from_photo(face.points)
-    down = points[mesh.CHIN] - points[mesh.FOREHEAD]
-    top = points[list(mesh.CHEEKS)].mean(axis=0) - 0.4 * down
-    x, y = centres[..., 0] - np.float32(top[0]), centres[..., 1] - np.float32(top[1])
-    across, along = down.astype(np.float32)
-    share = np.clip((x * across + y * along) / np.float32(down @ down), 0, 1)
-    distance: Floats = np.hypot(x - share * across, y - share * along)
+def _distance_from(face: Face, view_from_photo: Affine, side: int, span: tuple[float, float]) -> Floats:
+    """In its face widths, from a part of the line that runs down through the middle of the head."""
+    points = view_from_photo(face.points).astype(np.float32)
+    middle, down = points[list(mesh.CHEEKS)].mean(axis=0), points[mesh.CHIN] - points[mesh.FOREHEAD]
+    places = np.arange(side, dtype=np.float32)
+    x, y = places - middle[0], places[:, None] - middle[1]
+    along = np.clip((x * down[0] + y * down[1]) / (down @ down), *span)
+    distance: Floats = np.hypot(x - along * down[0], y - along * down[1])
     return distance / np.float32(face.width * view_from_photo.scale)
