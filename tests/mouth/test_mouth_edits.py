@@ -237,8 +237,8 @@ def test_a_fill_that_the_discriminator_dislikes_is_dropped():
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("man_hand_over_mouth", "covers"),
-        ("woman_surgical_mask", "covers"),
+        ("man_hand_over_mouth", "covered"),
+        ("woman_surgical_mask", "covered"),
         ("man_43mp_looking_down", "profile"),
     ],
 )
@@ -259,4 +259,4 @@ def test_a_mouth_behind_a_microphone_is_not_cut():
         pixels, np.rint(subject.face.points[14] + 0.08 * width).astype(int), int(0.17 * width), (60,) * 3, -1
     )
     plan = planned(*scene_of(Photo.from_array(pixels)), smiling=1.5)
-    assert "covers" in plan.warnings[0]
+    assert "covered" in plan.warnings[0]

@@ -42,7 +42,7 @@ def obstacle(subject: Subject) -> str | None:
         other = hull(neighbour.points)
         if any(cv2.pointPolygonTest(other, point, True) > -room for point in outline.tolist()):
             return "another face is against the mouth"
-    return "something covers the mouth" if _is_covered(subject) else None
+    return "the mouth is covered or hard to make out" if _is_covered(subject) else None
 
 
 def _is_covered(subject: Subject) -> bool:
