@@ -13,7 +13,7 @@ from hiedit.stages.subject import Subject
 _SLOWING = 1.0
 """Speed lost per distance from the head. The strip that a shrinking head bares is stretched e times."""
 _SOFTNESS = 0.25
-_SLIDING_COST, _LEAST_FAVOUR, _FAINTEST_LINE = 0.08, 0.04, 0.02
+_SLIDING_COST, _LEAST_FAVOUR, _FAINTEST_LINE = 0.04, 0.04, 0.02
 # In face widths.
 _VISIBLE_STEP, _SLIDING_DEPTH = 0.003, 0.09
 _SHORTEST_LINE, _CLEAR_OF_HEAD, _LINE_REACH = 0.05, 0.035, 0.03
@@ -40,7 +40,7 @@ def with_still_background(subject: Subject, vectors: Floats) -> Floats:
 def _head(subject: Subject) -> Region:
     grid = subject.grid
     outline = polygons(grid, [grid.points[list(mesh.OUTLINE)]])
-    return (likelihood(subject, Part.BACKGROUND, Part.CLOTHES) < 0.6) | outline
+    return (likelihood(subject, Part.BACKGROUND, Part.CLOTHES) < 0.5) | outline
 
 
 def _slid_along_lines(subject: Subject, vectors: Floats) -> Floats:

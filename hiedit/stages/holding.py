@@ -24,6 +24,8 @@ _RIM_PER_ROOM = 2.2
 # In face widths.
 _STEEP_REACH, _FREE_SPEED, _SAFETY = 0.15, 0.025, 0.008
 _THICKEST_FRAME, _DEEP, _LOCK_REACH, _FEATURE_ROOM = 0.06, 0.1, 0.3, 0.035
+_ARM = np.array([(0, -0.01), (0.1, -0.02), (0.1, 0.025), (0, 0.02)])
+_FINGER_GAP = 0.05
 # In squared face widths.
 _LEAST_GLASSES, _LEAST_OBJECT, _LEAST_HAIR, _LEAST_FEATURE = 0.03, 0.006, 0.003, 0.0006
 # The field is interpolated between cells, and regions are drawn to the nearest one.
@@ -86,13 +88,23 @@ def _glasses_frame(subject: Subject) -> Region:
     whole = glasses | (lenses & (likelihood(subject, Part.GLASSES, Part.EYES, Part.BROWS) > 0.4))
     depth = distance_to(~(whole | eyes))
     # The rim is as wide as the thickest frame, unless that would take the eye's room.
-    return whole & (depth <= np.minimum(_THICKEST_FRAME * width, _RIM_PER_ROOM * distance_to(eyes)))
+    rim = whole & (depth <= np.minimum(_THICKEST_FRAME * width, _RIM_PER_ROOM * distance_to(eyes)))
+    # The arms are too thin for the parser. They go on from the outermost points.
+    cells = np.argwhere(glasses)[:, ::-1]
+    hinges = cells[[cells[:, 0].argmin(), cells[:, 0].argmax()]]
+    arms = [hinge + _ARM * (side * width, width) for hinge, side in zip(hinges, (-1, 1), strict=True)]
+    return rim | polygons(grid, arms)
 
 
 def _objects(subject: Subject, deep: Region) -> Region:
     """Hands and other things. The parser's data calls some of them background or clothes."""
     chance = likelihood(subject, Part.OCCLUDER) + deep * likelihood(subject, Part.BACKGROUND, Part.CLOTHES)
-    return pieces_with(chance > 0.25, chance > 0.55, _LEAST_OBJECT * subject.grid.face_width**2)
+    width = subject.grid.face_width
+    found = pieces_with(chance > 0.12, chance > 0.55, _LEAST_OBJECT * width**2)
+    # A hand is found in parts, since it has the colour of a face.
+    return (
+        distance_to(distance_to(found) > _FINGER_GAP * width) > _FINGER_GAP * width if found.any() else found
+    )
 
 
 def _hair(subject: Subject, deep: Region) -> Region:

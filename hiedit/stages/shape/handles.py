@@ -39,7 +39,7 @@ MIRROR = {point: twin for curve in _SYMMETRIC_CURVES for point, twin in zip(curv
 HANDLES = sorted(MIRROR)
 
 # In face widths.
-_COVERING_NEARNESS, _COVERING_DEPTH, _CROWDING = 0.03, 0.12, 0.045
+_COVERING_NEARNESS, _COVERING_DEPTH, _CROWDING = 0.03, 0.17, 0.022
 _SLACK, _IRIS_SLACK = 1e-3, 4e-3
 
 
