@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -104,11 +105,11 @@ class Affine:
     def linear(self) -> Floats:
         return self.matrix[:, :2]
 
-    @property
+    @cached_property
     def scale(self) -> float:
         return math.sqrt(abs(np.linalg.det(self.linear)))
 
-    @property
+    @cached_property
     def inverse(self) -> Affine:
         linear = np.linalg.inv(self.linear)
         return Affine(np.column_stack([linear, -linear @ self.matrix[:, 2]]))

@@ -22,12 +22,13 @@ def export_run(run: Run, folder: Path, data: str, licence: str, overwrite: bool 
     """Adds the networks to the folder's manifest, which records `data` and `licence`."""
     trainer = run.trainer(torch.device("cpu"))
     run.restore(trainer)
-    entries = read_manifest(folder) if (folder / FILE_NAME).exists() else {}
     exports = trainer.exports(run.folder.resolve().name)
     paths = {name: folder / f"{name}.onnx" for name in exports}
     if not overwrite and (taken := [path for path in paths.values() if path.exists()]):
         raise OutputExistsError(f"{taken[0]} exists; --overwrite replaces it")
     models = {name: _checked_onnx(name, export) for name, export in exports.items()}
+    # Read after the slow conversion, so that another export to this folder in the meantime is kept.
+    entries = read_manifest(folder) if (folder / FILE_NAME).exists() else {}
     folder.mkdir(parents=True, exist_ok=True)
     for name, export in exports.items():
         write_atomically(paths[name], models[name], overwrite=True)
