@@ -34,6 +34,8 @@ _EVEN_SKIN = 0.045
 _SHADE, _TINT = (0.8, 1.06, 1.2), 0.25
 # The colour of lips without lipstick against that of the skin, as logarithms.
 _BARE_LIPS = np.array([-0.1, -0.27, -0.2])
+# A recipe takes off only a little red, so that much stands for a good part of the way to bare lips.
+_WIPING = 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,13 +111,14 @@ def _added_detail(lit: Floats, amounts: Floats, finest: float, cell: float) -> F
 
 def _on_lips(gain: Floats, lit: Floats, masks: _Masks) -> Floats:
     """Lipstick deepens the lips. Taking it off leads to bare lips and no further, where they turn green."""
-    red, green, _ = _mean(gain, masks.lips)
+    red, green, blue = _mean(gain, masks.lips)
     if red >= green:
-        return gain - np.float32(0.6 * max(red, 0))
+        # Blue follows green part of the way, or pale lips would turn fuchsia.
+        return gain - np.array([0, 0, 0.5 * max(blue - green, 0)], np.float32) - np.float32(0.6 * max(red, 0))
     bare = np.log(_mean(lit, masks.skin) + 1e-6) + _BARE_LIPS
     to_bare = (bare - np.log(_mean(lit, masks.lips) + 1e-6)).astype(np.float32)
     redness = np.log(lit[..., 0] / lit[..., 1]) - float(bare[0] - bare[1])
-    painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(np.tanh(7 * (green - red)))
+    painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(np.tanh(_WIPING * (green - red)))
     return np.dstack([painted * step for step in to_bare])
 
 
