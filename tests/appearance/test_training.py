@@ -88,7 +88,7 @@ def test_the_classifier_learns_first_and_is_then_frozen(faces, preset):
         return {name.split(".")[0] for name in before if not torch.equal(before[name], after[name])}
 
     assert moved_by(0) == {"classifier"}
-    assert moved_by(0.5) == {"generator", "average", "critics"}
+    assert moved_by(0.9) == {"generator", "average", "critics"}
 
 
 def test_withholding_everything_is_refused(faces):
