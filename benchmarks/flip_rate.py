@@ -60,9 +60,11 @@ def portraits(models: Models, data: Path, split: Split, count: int, neutral: boo
     return found
 
 
-def flips(models: Models, faces: list[Portrait], edit: str, strength: float, options: list[str]) -> int:
-    """A face that the command leaves alone is scored as it is."""
-    total = 0
+def flip_rates(
+    scorers: list[Models], faces: list[Portrait], edit: str, strength: float, options: list[str]
+) -> np.ndarray:
+    """One for each scorer. A face that the command leaves alone is scored as it is."""
+    totals = np.zeros(len(scorers))
     for wanted in (True, False):
         group = [face for face in faces if (face.labels.get(edit, 0) < 0.5) == wanted]
         with tempfile.TemporaryDirectory() as folder:
@@ -77,29 +79,32 @@ def flips(models: Models, faces: list[Portrait], edit: str, strength: float, opt
                 edited = Path(folder, face.path.name)
                 if not edited.exists():
                     shutil.copy(face.path, edited)
-                total += says(models, edit, edited, face.crop_from_photo) == wanted
-    return total
+                totals += [says(models, edit, edited, face.crop_from_photo) == wanted for models in scorers]
+    return totals / len(faces)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="CelebAMask-HQ, or another labelled folder")
-    parser.add_argument("scorer", type=Path, help="a model folder exported from scorer runs")
+    parser.add_argument("scorers", type=Path, nargs="+", help="model folders exported from scorer runs")
     parser.add_argument("--edits", nargs="+", default=PAPER_EDITS)
     parser.add_argument("--strengths", nargs="+", type=float, default=[0, 1, 2])
     parser.add_argument("--faces", type=int, default=300)
     parser.add_argument("--split", choices=["test", "validation"], default="test")
     parser.add_argument("--models", help="passed to hiedit apply")
     arguments = parser.parse_args()
-    models, options = Models(arguments.scorer), ["--models", arguments.models] if arguments.models else []
+    scorers = [Models(folder) for folder in arguments.scorers]
+    options = ["--models", arguments.models] if arguments.models else []
     neutral = set(arguments.edits) <= set(EXPRESSIONS)
-    faces = portraits(models, arguments.data, Split[arguments.split.upper()], arguments.faces, neutral)
-    print(f"{len(faces)} faces\n| Strength | {' | '.join(arguments.edits)} | Mean |")
+    faces = portraits(scorers[0], arguments.data, Split[arguments.split.upper()], arguments.faces, neutral)
+    print(f"{len(faces)} faces\n| Scorer | Strength | {' | '.join(arguments.edits)} | Mean |")
     for strength in arguments.strengths:
-        rates = [flips(models, faces, edit, strength, options) / len(faces) for edit in arguments.edits]
-        error = 1.96 * math.sqrt(sum(rate * (1 - rate) for rate in rates) / len(faces)) / len(rates)
-        cells = " | ".join(f"{rate:.1%}" for rate in rates)
-        print(f"| {strength:g} | {cells} | {np.mean(rates):.1%} ± {100 * error:.1f} |", flush=True)
+        by_edit = [flip_rates(scorers, faces, edit, strength, options) for edit in arguments.edits]
+        for folder, rates in zip(arguments.scorers, np.transpose(by_edit), strict=True):
+            error = 1.96 * math.sqrt((rates * (1 - rates)).sum() / len(faces)) / len(rates)
+            cells = " | ".join(f"{rate:.0%}" for rate in rates)
+            mean = f"{rates.mean():.1%} ± {100 * error:.1f}"
+            print(f"| {folder.name} | {strength:g} | {cells} | {mean} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -45,6 +45,18 @@ _SMILE = (
     Measure(_UNDER_NOSE, 0, -0.1),
 )
 
+
+def _expression(meaning: str, *measures: Measure) -> Prior:
+    """Left free, the guides reshape the nose and outline, and pull closed lips into the shape of open ones."""
+    likeness = (
+        Measure(((33, 133), (362, 263)), -0.03, 0.03),
+        Measure(_MOUTH_WIDTH, -0.08, 0.08),
+        Measure(_UNDER_NOSE, -0.1, 0.02),
+        Measure(((2, 17),), -0.04, 0.01),
+    )
+    return Prior(meaning, holds=_NOSE + mesh.OUTLINE, measures=measures + likeness, trust=1.5)
+
+
 _PRIORS = {
     "smiling": Prior(
         "a smile, which opens as it grows; the reverse relaxes one",
@@ -94,25 +106,39 @@ _PRIORS = {
         trust=10,
         measures=_SMILE,
     ),
-    "sad": Prior(
+    "sad": _expression(
         "inner brows raised, and the corners of the mouth down",
-        measures=(Measure(_INNER_BROW_HEIGHT, 0.04, 0.22), Measure(_EYE_TO_MOUTH, 0.025, 0.1)),
+        Measure(_INNER_BROW_HEIGHT, 0.04, 0.18),
+        Measure(_EYE_TO_MOUTH, 0.025, 0.06),
     ),
-    "angry": Prior("brows drawn down and together", measures=(Measure(_INNER_BROW_HEIGHT, -0.1, -0.27),)),
-    "surprised": Prior(
+    "angry": _expression(
+        "brows drawn down and together",
+        Measure(_INNER_BROW_HEIGHT, -0.1, -0.22),
+        Measure(_BROW_HEIGHT, 0, -0.12),
+        Measure(_EYE_TO_MOUTH, 0, 0.03),
+    ),
+    "surprised": _expression(
         "brows up, eyes wide, and the jaw dropped",
-        measures=(Measure(_BROW_HEIGHT, 0.08, 0.18), Measure(_EYE_OPENING, 0.12, 0.28)),
+        Measure(_BROW_HEIGHT, 0.08, 0.16),
+        Measure(_EYE_OPENING, 0.1, 0.2),
+        Measure(_EYE_TO_MOUTH, 0, 0.04),
     ),
-    "fearful": Prior(
+    "fearful": _expression(
         "inner brows raised, eyes wide, and lips parted",
-        measures=(Measure(_INNER_BROW_HEIGHT, 0.06, 0.25), Measure(_EYE_OPENING, 0.1, 0.28)),
+        Measure(_INNER_BROW_HEIGHT, 0.06, 0.2),
+        Measure(_EYE_OPENING, 0.08, 0.2),
+        Measure(_EYE_TO_MOUTH, 0.02, 0.06),
     ),
-    "disgusted": Prior(
-        "the nose and upper lip drawn up, and the eyes narrowed",
-        measures=(Measure(_EYE_OPENING, -0.08, -0.28),),
+    "disgusted": _expression(
+        "brows down, the upper lip drawn up, and the eyes narrowed",
+        Measure(_EYE_OPENING, -0.1, -0.28),
+        Measure(_INNER_BROW_HEIGHT, -0.06, -0.2),
+        Measure(_EYE_TO_MOUTH, 0, 0.05),
     ),
-    "contemptuous": Prior(
-        "one corner of the mouth drawn up", measures=(Measure(_EYE_TO_MOUTH[1:], -0.03, -0.1),)
+    "contemptuous": _expression(
+        "one corner of the mouth drawn up",
+        Measure(_EYE_TO_MOUTH[1:], -0.04, -0.09),
+        Measure(_EYE_TO_MOUTH[:1], -0.01, 0.02),
     ),
 }
 

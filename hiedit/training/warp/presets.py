@@ -8,14 +8,14 @@ from hiedit.training.trainer import Settings
 
 @dataclass(frozen=True)
 class WarpSettings(Settings):
-    steps: int = 2400
+    steps: int = 2200
     slim: bool = True
     """Slim networks with a teacher and regions, or the paper's."""
     guides: int = 2
     """Classifiers that steer the warp. With none, the critic learns the labels, as in the paper."""
     pretrained: str = IMAGENET_WEIGHTS
     """The weights that one more guide starts from, or nothing for no such guide."""
-    guide_share: float = 0.625
+    guide_share: float = 1500 / 2200
     """The part of the run in which the guides learn, before the warp does."""
     coarse_guides: bool = False
     """For labels that come from small grey faces, such as FER+'s."""
