@@ -112,7 +112,9 @@ def test_expressions_are_learned_with_unlabelled_faces_among_them(prepared, tmp_
     faces = Faces.load(prepared).take(np.arange(12) % 4)
     labels = np.vstack([np.eye(8), np.full((4, 8), np.nan)]).astype(np.float32)
     replace(faces, names=EXPRESSIONS, labels=labels).save(tmp_path / "faces.npz")
-    run = trained(tmp_path / "run", tmp_path / "faces.npz", changes=[*TINY, "coarse_guides=true"])
+    run = trained(
+        tmp_path / "run", tmp_path / "faces.npz", changes=[*TINY, "coarse_guides=true", "templates=true"]
+    )
     teacher = load_file(run.folder / "checkpoint.safetensors")["networks/average.teacher"]
     assert teacher.flatten(1).any(dim=1).tolist() == [name != "neutral" for name in EXPRESSIONS]
 

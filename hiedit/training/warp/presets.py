@@ -19,6 +19,8 @@ class WarpSettings(Settings):
     """The part of the run in which the guides learn, before the warp does."""
     coarse_guides: bool = False
     """For labels that come from small grey faces, such as FER+'s."""
+    templates: bool = False
+    """A field per label that all faces share. It helps a short run to tell many labels apart."""
     heatmaps: bool = True
     most_strength: float = 2.0
     rate: float = 7e-4

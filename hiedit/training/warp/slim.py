@@ -17,6 +17,8 @@ _WIDTH = 80
 _KNOT_STEP = 4
 _MOST_PIXELS = 5
 _HOLD_RAMP = 9
+# Lets a template grow by pixels within a few hundred of Adam's small steps.
+_TEMPLATE_SCALE = 40
 
 
 class Guide(nn.Module):
@@ -65,7 +67,7 @@ class SlimGenerator(nn.Module):
     knots: Tensor
     spline: Tensor
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], templates: bool) -> None:
         super().__init__()
         self.fine = nn.Sequential(
             nn.Conv2d(3 + HEATMAP_COUNT, 24, 4, 2, 1), nn.SiLU(), nn.Conv2d(24, 40, 4, 2, 1), nn.SiLU()
@@ -74,6 +76,7 @@ class SlimGenerator(nn.Module):
         self.places = nn.Parameter(torch.randn(1, _WIDTH, 16, 16) * 0.1)
         self.condition = nn.Sequential(nn.Linear(3 * len(names), _WIDTH), nn.SiLU())
         self.blocks = nn.ModuleList(_Block(dilation) for dilation in (1, 2, 3, 1))
+        self.templates = nn.Parameter(torch.zeros(len(names), 2 * 16 * 16)) if templates else None
         correction, self.gain = nn.Conv2d(40, 2, 3, padding=1), nn.Linear(2 * _WIDTH, 1)
         self.correction = nn.Sequential(nn.Conv2d(_WIDTH + 40, 40, 3, padding=1), nn.SiLU(), correction)
         for weight in (*correction.parameters(), *self.gain.parameters()):
@@ -102,7 +105,11 @@ class SlimGenerator(nn.Module):
         correction = self.correction(torch.cat([larger, fine], dim=1))
         with torch.autocast(maps.device.type, enabled=False):
             gain = 0.25 + 2.75 * (gain.float() - 1.3).sigmoid()
-            own = _MOST_PIXELS * (correction.float() / _MOST_PIXELS).tanh()
+            correction = correction.float()
+            if self.templates is not None:
+                shared = _TEMPLATE_SCALE * (change @ self.templates).reshape(-1, 2, 16, 16)
+                correction = correction + functional.interpolate(shared, scale_factor=2, mode="bilinear")
+            own = _MOST_PIXELS * (correction / _MOST_PIXELS).tanh()
             knots = own + gain[..., None, None] * self._taught(points, labels, change)
             region = self._region(points, change.abs())
             return self.spline @ knots @ self.spline.T * region, own

@@ -40,7 +40,9 @@ class WarpTrainer(Trainer):
         self._measures = Measures(faces.names).to(device)
         self._trust = torch.tensor([float(prior_of(name).trust) for name in faces.names], device=device)
         count = len(faces.names)
-        self._generator = SlimGenerator(faces.names) if settings.slim else PaperGenerator(count)
+        self._generator = (
+            SlimGenerator(faces.names, settings.templates) if settings.slim else PaperGenerator(count)
+        )
         self._average = deepcopy(self._generator).eval()
         self._critic = Critic(count, 24, 4) if settings.slim else Critic(count, 64, 6)
         # Guides of different widths share fewer blind spots.
