@@ -6,8 +6,9 @@ import numpy as np
 from hiedit.face import mesh
 from hiedit.face.parts import Part
 from hiedit.imaging.geometry import Floats, pixel_centres
+from hiedit.imaging.matting import blurred
 from hiedit.stages.grid import smoothstep
-from hiedit.stages.regions import Region, blurred, distance_to, lengths, likelihood, polygons
+from hiedit.stages.regions import Region, distance_to, lengths, likelihood, polygons
 from hiedit.stages.subject import Subject
 
 _SLOWING = 1.0

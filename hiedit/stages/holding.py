@@ -5,10 +5,10 @@ import numpy as np
 from hiedit.face import mesh
 from hiedit.face.parts import Part, lens_hulls
 from hiedit.imaging.geometry import Box, Floats
+from hiedit.imaging.matting import blurred
 from hiedit.stages.grid import smoothstep
 from hiedit.stages.regions import (
     Region,
-    blurred,
     distance_to,
     hull,
     lengths,
@@ -46,14 +46,20 @@ def freedom(subject: Subject) -> Floats:
     return smoothstep(subject.remember(_speed_limit) / (_FREE_SPEED * subject.grid.face_width))[..., None]
 
 
+def from_neighbours(subject: Subject) -> Floats:
+    """In cells. Where it is zero or less, any movement would change another face."""
+    grid = subject.grid
+    faces = polygons(grid, (hull(grid.grid_from_photo(face.points)) for face in subject.neighbours))
+    return distance_to(faces) - np.float32(_CELL_REACH)
+
+
 def _speed_limit(subject: Subject) -> Floats:
     grid, width = subject.grid, subject.grid.face_width
     from_features = distance_to(_features_in_view(subject)) / width
     deep = distance_to(~polygons(grid, [grid.points[list(mesh.OUTLINE)]])) > _DEEP * width
     hair = _hair(subject, deep) & (from_features > _FEATURE_ROOM)
     covers = _glasses_frame(subject) | _objects(subject, deep) | hair
-    neighbours = polygons(grid, (hull(grid.grid_from_photo(face.points)) for face in subject.neighbours))
-    room = np.minimum(distance_to(covers) - _SAFETY * width, distance_to(neighbours) - _CELL_REACH).clip(0)
+    room = np.minimum(distance_to(covers) - _SAFETY * width, subject.remember(from_neighbours)).clip(0)
     # Distances have creases, which would show as kinks.
     room = np.minimum(2 * room, blurred(room, _SAFETY * width))
     # An eye behind glasses keeps its edit, and the outline gets no dent where a frame crosses it.

@@ -11,7 +11,7 @@ from hiedit.stages.grid import FaceGrid, smoothstep
 
 # In iris radii.
 _RIGID, _FREE, _LID_FEATHER, _NEGLIGIBLE = 1.15, 2.3, 0.2, 0.02
-_FEATHER_PER_CORRECTION = 1.2
+_FEATHER_PER_CORRECTION = 0.9
 _SHARES = (1, 0.75, 0.5, 0.25)
 
 

@@ -57,9 +57,5 @@ def pieces_with(region: Region, core: Region, least_cells: float) -> Region:
     return kept
 
 
-def blurred(plane: Floats, sigma: float) -> Floats:
-    return np.asarray(cv2.GaussianBlur(plane, (0, 0), sigma), np.float32)
-
-
 def lengths(vectors: Floats) -> Floats:
     return np.asarray(cv2.magnitude(*cv2.split(vectors)), np.float32)

@@ -52,7 +52,7 @@ def test_a_neighbours_face_keeps_every_pixel(face_width, gap):
     alone = example("astronaut", face_width)
     other = Face(alone.face.mesh + np.array([gap * face_width, 0, 0]), 1.0)
     theirs = Portrait.of(alone.pixels, other).hull()
-    edits = {"face_width": 3, "jawline": -2, "eye_size": 2, "arched_eyebrows": 2}
+    edits = {"face_width": 3, "jawline": -2, "eye_size": 2, "arched_eyebrows": 2, "smiling": 2}
     assert alone.changed(**edits)[theirs].any()
     changed = Portrait.of(alone.pixels, alone.face, [other]).changed(**edits)
     assert changed.any()

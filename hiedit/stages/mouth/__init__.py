@@ -12,7 +12,7 @@ from hiedit.imaging.field import WarpField, carry_points
 from hiedit.imaging.geometry import Affine, Box, Floats
 from hiedit.photo import Photo
 from hiedit.stages.flow import LEAST_DETERMINANT
-from hiedit.stages.holding import freedom
+from hiedit.stages.holding import freedom, from_neighbours
 from hiedit.stages.learned import KIND
 from hiedit.stages.mouth.cut import Cut, room_for
 from hiedit.stages.mouth.finish import Finish
@@ -84,7 +84,14 @@ def _unfolded_cut(subject: Subject, parting: Parting, smooth: Floats) -> tuple[C
     while True:
         tried = replace(parting, gap=parting.gap * share, closing=parting.closing * share)
         motion = motion_of(lips, tried, UNIT_PER_EYE_SPAN * eye_span, lifted=lip - nose)
-        cut = Cut(grid, smooth, points, motion, room_for(grid, points, motion.jaw), free)
+        cut = Cut(
+            grid,
+            smooth,
+            points,
+            motion,
+            room_for(grid, points, motion.jaw, subject.remember(from_neighbours)),
+            free,
+        )
         if cut.least_stretch() >= LEAST_DETERMINANT:
             break
         share *= _EASING

@@ -34,7 +34,7 @@ class Cut:
     points: Floats
     motion: Motion
     room: Floats
-    """From 0 to 1 in each cell: how much of the movement the margin allows."""
+    """From 0 to 1 in each cell: how much of the movement the margin and other faces allow."""
     freedom: Floats
     """The same for things in front of the face, which hold all but the lips themselves."""
 
@@ -154,12 +154,12 @@ class Cut:
         return (-self.motion.jaw * smoothstep(np.minimum(left, right))).astype(np.float32)
 
 
-def room_for(grid: FaceGrid, points: Floats, jaw: float) -> Floats:
+def room_for(grid: FaceGrid, points: Floats, jaw: float, from_neighbours: Floats) -> Floats:
     """One on the face with its jaw moved, falling to zero over the narrowest strip that will not crease."""
     chin = points[points[:, 1] > points[mesh.LOWER_LIP_OUTER[5], 1]]
     outline = hull(np.vstack([points, chin + np.array([0, jaw])]))
     strip = max(1.2 * jaw, -2.5 * jaw, 0.045 * grid.face_width)
-    near = smoothstep(1 - grid.distance_from(outline) / strip)
+    near = smoothstep(np.minimum(1 - grid.distance_from(outline) / strip, from_neighbours / strip))
     return np.minimum(near, 5 * grid.fade(OUTLINE_MARGIN)[..., 0])
 
 

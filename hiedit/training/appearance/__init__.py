@@ -2,12 +2,11 @@
 
 from hiedit.training.appearance.settings import PRESETS, default_labels
 from hiedit.training.appearance.trainer import AppearanceTrainer
-from hiedit.training.datasets import read_dataset
-from hiedit.training.prepare import Framing, prepare
+from hiedit.training.prepare import prepare_labelled
 from hiedit.training.trainer import Kind
 
 KIND = Kind(
-    lambda folder, track: prepare(read_dataset(folder), track, Framing()),
+    prepare_labelled,
     PRESETS,
     AppearanceTrainer,
     default_labels,

@@ -47,7 +47,7 @@ _SMILE = (
 
 
 def _expression(meaning: str, *measures: Measure) -> Prior:
-    """Left free, the guides reshape the nose and outline, and pull closed lips into the shape of open ones."""
+    """Left free, the guides reshape the nose and outline, and pull closed lips into an open shape."""
     likeness = (
         Measure(((33, 133), (362, 263)), -0.03, 0.03),
         Measure(_MOUTH_WIDTH, -0.08, 0.08),
