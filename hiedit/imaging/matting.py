@@ -67,19 +67,20 @@ def matte(pixels: Floats, mask: Floats, cell: float, sparse: Floats | None = Non
     dense = resized(solid, coarse) ** 4
     samples = resized(pixels, coarse, cv2.INTER_NEAREST_EXACT)
     near, far, deep = (cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)) for side in (3, 7, 11))
-    inner, outer = np.asarray(cv2.erode(coarse, near)), np.asarray(cv2.dilate(coarse, near))
+    inner, outer = (np.asarray(morph(coarse, near), np.float32) for morph in (cv2.erode, cv2.dilate))
     moments = np.dstack([samples, samples[..., _PAIRS[0]] * samples[..., _PAIRS[1]]])
     front = spread(moments, ramp(inner, 0.6, 0.95) ** 2 * (dense + 0.002))
     back = spread(moments, ramp(outer, 0.3, 0.05) ** 2)
     direction, separation = _discriminant(front, back)
-    trust = separation / (separation + _EVEN_SEPARATION)
+    trust: Floats = separation / (separation + _EVEN_SEPARATION)
     reach = ramp(blurred(np.asarray(cv2.dilate(coarse, far)), 1.0), 0.2, 0.7)
-    core = ramp(blurred(np.asarray(cv2.erode(coarse, deep)), 2.0), 0.3, 0.95) * dense
+    core: Floats = ramp(blurred(np.asarray(cv2.erode(coarse, deep)), 2.0), 0.3, 0.95) * dense
     front, back, direction, trust, reach, core = (
         resized(np.ascontiguousarray(planes), mask)
         for planes in (front[..., :3], back[..., :3], direction, trust, reach, core)
     )
-    by_colour = ramp(cv2.transform((pixels - back) * direction, np.ones((1, 3))), 0.06, 0.9)
+    along = np.asarray(cv2.transform((pixels - back) * direction, np.ones((1, 3))), np.float32)
+    by_colour = ramp(along, 0.06, 0.9)
     by_mask = ramp(np.minimum(mask, resized(blurred(coarse, 1.8), mask)), 0.35, 0.95) * ramp(
         solid, -0.15, 0.7
     )

@@ -64,7 +64,7 @@ def _edge(subject: Subject) -> tuple[Floats, Floats, Floats]:
     """The x and y of the direction of the head's edge, and a weight that fades into the head."""
     width, head = subject.grid.face_width, subject.remember(_head)
     depth = distance_to(~head)
-    down, across = np.gradient(blurred(depth - distance_to(head), _LINE_REACH * width))
+    down, across = map(np.asarray, np.gradient(blurred(depth - distance_to(head), _LINE_REACH * width)))
     return -down, across, smoothstep(1 - depth / (_SLIDING_DEPTH * width))
 
 

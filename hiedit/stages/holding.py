@@ -94,7 +94,7 @@ def _glasses_frame(subject: Subject) -> Region:
     whole = glasses | (lenses & (likelihood(subject, Part.GLASSES, Part.EYES, Part.BROWS) > 0.4))
     depth = distance_to(~(whole | eyes))
     # The rim is as wide as the thickest frame, unless that would take the eye's room.
-    rim = whole & (depth <= np.minimum(_THICKEST_FRAME * width, _RIM_PER_ROOM * distance_to(eyes)))
+    rim: Region = whole & (depth <= np.minimum(_THICKEST_FRAME * width, _RIM_PER_ROOM * distance_to(eyes)))
     # The arms are too thin for the parser. They go on from the outermost points.
     cells = np.argwhere(glasses)[:, ::-1]
     hinges = cells[[cells[:, 0].argmin(), cells[:, 0].argmax()]]

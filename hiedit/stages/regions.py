@@ -52,7 +52,8 @@ def pieces_with(region: Region, core: Region, least_cells: float) -> Region:
     """The connected pieces of `region` that hold this many cells of `core`."""
     if core.sum() < least_cells:
         return np.zeros_like(region)
-    count, pieces = cv2.connectedComponents(region.view(np.uint8))
+    count, numbers = cv2.connectedComponents(region.view(np.uint8))
+    pieces = np.asarray(numbers, np.int32)
     kept: Region = (np.bincount(pieces[core & region], minlength=count) >= least_cells)[pieces]
     return kept
 

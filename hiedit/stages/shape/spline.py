@@ -18,7 +18,8 @@ def spline(points: Floats, vectors: Floats, slack: Floats, face_width: float, bo
 
     def bells(offsets: Floats) -> Floats:
         scaled = offsets / (_WIDTHS * face_width)[:, None, None]
-        return np.exp(np.maximum(-(scaled**2) / 2, _LEAST_EXPONENT))
+        heights: Floats = np.exp(np.maximum(-(scaled**2) / 2, _LEAST_EXPONENT))
+        return heights
 
     xs, ys = points.T[:, :, None]
     likeness = np.tensordot(_SHARES, bells(xs - xs.T) * bells(ys - ys.T), 1)
@@ -33,4 +34,5 @@ def _strain(points: Floats, vectors: Floats) -> Floats:
     """More slack for points that pull apart or collide, as a nose and an eye can on a turned head."""
     apart, differing = (np.linalg.norm(values[:, None] - values, axis=2) for values in (points, vectors))
     slopes: Floats = (differing / (apart + 0.1)).max(axis=1)
-    return _SLACK_PER_STRAIN * (slopes - _STEEPEST).clip(0) ** 2
+    slack: Floats = _SLACK_PER_STRAIN * (slopes - _STEEPEST).clip(0) ** 2
+    return slack
