@@ -22,8 +22,7 @@ from hiedit.nets.models import Models
 from hiedit.photo import read_photo
 from hiedit.training.datasets import EXPRESSIONS, Split, read_dataset
 from hiedit.training.prepare import main_face
-
-PAPER_EDITS = ["smiling", "big_nose", "arched_eyebrows", "narrow_eyes", "pointy_nose"]
+from hiedit.training.warp.edits import PAPER_ATTRIBUTES
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="CelebAMask-HQ, or another labelled folder")
     parser.add_argument("scorers", type=Path, nargs="+", help="model folders exported from scorer runs")
-    parser.add_argument("--edits", nargs="+", default=PAPER_EDITS)
+    parser.add_argument("--edits", nargs="+", default=PAPER_ATTRIBUTES)
     parser.add_argument("--strengths", nargs="+", type=float, default=[0, 1, 2])
     parser.add_argument("--faces", type=int, default=300)
     parser.add_argument("--split", choices=["test", "validation"], default="test")

@@ -35,3 +35,8 @@ class OutputError(HieditError):
     """The result cannot be written."""
 
     exit_code = 6
+
+
+def first_line(error: Exception) -> str:
+    """Of a library's error, which may run to many."""
+    return str(error).strip().partition("\n")[0]

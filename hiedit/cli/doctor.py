@@ -8,7 +8,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from hiedit.cli.streams import print_result
-from hiedit.errors import ModelError
+from hiedit.errors import ModelError, first_line
 
 _REINSTALL = "install hiedit again"
 _RUNTIMES = ("onnxruntime", "onnxruntime-gpu")
@@ -60,7 +60,7 @@ def _tried(part: str, attempt: Callable[[], str], fix: str) -> Finding:
     try:
         return Finding(part, True, attempt())
     except Exception as error:  # a broken install can raise anything
-        return Finding(part, False, str(error).strip().partition("\n")[0], fix)
+        return Finding(part, False, first_line(error), fix)
 
 
 def _runtime() -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from hiedit.cli.progress import ProgressBar
 from hiedit.cli.streams import Place, Stream, print_message, print_result
-from hiedit.errors import HieditError, InputError, NoFaceError
+from hiedit.errors import HieditError, InputError, NoFaceError, first_line
 
 if TYPE_CHECKING:
     from hiedit.result import FoundFace
@@ -69,9 +69,8 @@ def explained(error: Exception) -> HieditError:
         import traceback
 
         traceback.print_exception(error)
-    first_line = str(error).strip().partition("\n")[0]
     return HieditError(
-        f"a bug in hiedit: {type(error).__name__}: {first_line}; HIEDIT_TRACEBACK=1 shows where"
+        f"a bug in hiedit: {type(error).__name__}: {first_line(error)}; HIEDIT_TRACEBACK=1 shows where"
     )
 
 

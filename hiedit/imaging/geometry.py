@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -128,3 +129,7 @@ def pixel_centres(box: Box) -> Floats:
     centres[..., 0] = np.arange(box.x, box.right)
     centres[..., 1] = np.arange(box.y, box.bottom)[:, None]
     return centres
+
+
+def hull(points: Floats) -> Floats:
+    return np.asarray(cv2.convexHull(points.astype(np.float32))[:, 0], np.float32)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from hiedit.imaging.geometry import Floats
+from hiedit.imaging.toning import tripled
 
 # In squared steps of a 0 to 1 scale: colour differences below this are taken for noise.
 _NOISE = 0.012**2
@@ -87,7 +88,7 @@ def matte(pixels: Floats, mask: Floats, cell: float, sparse: Floats | None = Non
     # Outside the mask only a clear likeness counts, so that a busy background is not taken for strands.
     trust = np.maximum(ramp(trust, 0.6, 0.95), ramp(trust, 0.25, 0.75) * ramp(mask, 0.05, 0.5))
     alpha = np.maximum((by_mask + trust * (by_colour - by_mask)) * reach, core)
-    cover = cv2.merge([alpha] * 3)
+    cover = tripled(alpha)
     foreground = front + cover * (pixels - back - cover * (front - back))
     return Matte(alpha, np.clip(foreground, 0, 1))
 

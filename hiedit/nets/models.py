@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hiedit.edit import EditInfo
 from hiedit.errors import ModelError
 from hiedit.nets.manifest import ModelEntry, read_manifest
 
@@ -39,6 +40,10 @@ class Models:
         """For each edit of this kind, the name of the network that makes it. The user's own win."""
         makers = {edit: name for name, entry in self.entries.items() for edit in entry.edits}
         return {edit: name for edit, name in makers.items() if self.entries[name].edit_kind == edit_kind}
+
+    def offered(self, edit_kind: str) -> list[EditInfo]:
+        makers = self.makers(edit_kind)
+        return [EditInfo(edit, edit_kind, self.entries[name].edits[edit]) for edit, name in makers.items()]
 
     def network(self, name: str) -> Network:
         if name not in self.entries:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hiedit.errors import ModelError
+from hiedit.errors import ModelError, first_line
 from hiedit.imaging.geometry import Floats
 from hiedit.nets.runtime import open_session
 
@@ -18,7 +18,7 @@ class Network:
             raise
         except Exception as error:  # onnxruntime's errors share no narrower base
             where = " on CUDA" if cuda else ""
-            raise ModelError(f"the model {name} cannot be loaded{where}: {_first_line(error)}") from error
+            raise ModelError(f"the model {name} cannot be loaded{where}: {first_line(error)}") from error
 
     @property
     def provider(self) -> str:
@@ -31,11 +31,7 @@ class Network:
         try:
             outputs: list[Floats] = self._session.run(None, feed)
         except Exception as error:
-            raise ModelError(f"the model {self._name} cannot run: {_first_line(error)}") from error
+            raise ModelError(f"the model {self._name} cannot run: {first_line(error)}") from error
         if not all(np.isfinite(output).all() for output in outputs):
             raise ModelError(f"the model {self._name} gave values that are not finite")
         return outputs
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from hiedit.errors import InputError, OutputError, UsageError
+from hiedit.errors import InputError, OutputError, UsageError, first_line
 from hiedit.photo.codec import Codec, Encoded, Options
 from hiedit.photo.conversion import converted
 from hiedit.photo.formats import RAW_REFUSAL, Format, check_size, format_of, refusal_for_suffix
@@ -65,7 +65,7 @@ def encode_photo(
     try:
         encoded = codec.encode(photo, Options(quality, strip))
     except _LIBRARY_ERRORS as error:
-        raise OutputError(f"cannot encode as {format.label}: {_first_line(error)}") from error
+        raise OutputError(f"cannot encode as {format.label}: {first_line(error)}") from error
     return Encoded(encoded.data, tuple(dict.fromkeys((*photo.losses, *encoded.notes))))
 
 
@@ -111,12 +111,8 @@ def _reporting_damage(format: Format) -> Iterator[None]:
     try:
         yield
     except _LIBRARY_ERRORS as error:
-        raise InputError(f"the {format.label} file is damaged: {_first_line(error)}") from error
+        raise InputError(f"the {format.label} file is damaged: {first_line(error)}") from error
     except _STRUCTURE_ERRORS as error:
         raise InputError(f"the {format.label} file is damaged: a part is missing or malformed") from error
     except MemoryError:
         raise InputError("there is not enough memory to read it") from None
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]

@@ -11,7 +11,7 @@ import numpy as np
 
 from hiedit.face.face import Face
 from hiedit.imaging.field import WarpField
-from hiedit.imaging.geometry import Affine, Box, Floats
+from hiedit.imaging.geometry import Affine, Box, Floats, hull
 
 FEATURE_MARGIN, OUTLINE_MARGIN = 0.1, 0.25
 """In face widths from the face: how far an edit of a feature, or of the outline, may change pixels."""
@@ -62,9 +62,7 @@ class FaceGrid:
 
     @cached_property
     def _distance_from_face(self) -> Floats:
-        return self.distance_from(
-            np.asarray(cv2.convexHull(self.points.astype(np.float32))[:, 0], np.float32)
-        )
+        return self.distance_from(hull(self.points))
 
     def distance_from(self, polygon: Floats) -> Floats:
         """In cells, and zero inside the polygon."""

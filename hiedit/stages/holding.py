@@ -4,13 +4,12 @@ import numpy as np
 
 from hiedit.face import mesh
 from hiedit.face.parts import Part, lens_hulls
-from hiedit.imaging.geometry import Box, Floats
+from hiedit.imaging.geometry import Box, Floats, hull
 from hiedit.imaging.matting import blurred
 from hiedit.stages.grid import smoothstep
 from hiedit.stages.regions import (
     Region,
     distance_to,
-    hull,
     lengths,
     likelihood,
     pieces_with,

@@ -14,9 +14,7 @@ KIND = "warp"
 
 
 def learned_edits(models: Models) -> list[EditInfo]:
-    return [
-        EditInfo(edit, KIND, models.entries[name].edits[edit]) for edit, name in models.makers(KIND).items()
-    ]
+    return models.offered(KIND)
 
 
 def learned_vectors(subject: Subject, edits: Sequence[Edit]) -> Floats:
@@ -29,14 +27,9 @@ def learned_vectors(subject: Subject, edits: Sequence[Edit]) -> Floats:
     return total
 
 
-def label_score(subject: Subject, edit: str) -> float:
-    """From 0 to 1, how far the unedited face already shows what a learned edit is named for."""
-    name = subject.models.makers(KIND)[edit]
-    return subject.remember(_labels, name)[edit]
-
-
 def label_scores(subject: Subject) -> dict[str, float]:
-    return {edit: label_score(subject, edit) for edit in subject.models.makers(KIND)}
+    """From 0 to 1, how far the unedited face already shows what each learned edit is named for."""
+    return {edit: subject.remember(_labels, name)[edit] for edit, name in subject.models.makers(KIND).items()}
 
 
 def _labels(subject: Subject, name: str) -> dict[str, float]:

@@ -28,10 +28,6 @@ def polygons(grid: FaceGrid, outlines: Iterable[Floats]) -> Region:
     return drawn > 0
 
 
-def hull(points: Floats) -> Floats:
-    return np.asarray(cv2.convexHull(points.astype(np.float32))[:, 0], np.float32)
-
-
 def likelihood(subject: Subject, *shown: Part) -> Floats:
     """The parser's probability that a cell shows any of these parts."""
     parsed = parts(subject)

@@ -12,15 +12,15 @@ def uniform(like: Tensor, low: float, high: float, channels: int = 1) -> Tensor:
     return torch.empty(len(like), channels, 1, 1, device=like.device).uniform_(low, high)
 
 
-def jittered_positions(like: Tensor, amount: float = 1.0) -> Tensor:
+def jittered_positions(like: Tensor) -> Tensor:
     """Where to sample each image for a slightly shifted, turned and scaled view. Half are mirrored."""
     side = like.shape[-1]
     middle = (side - 1) / 2
     x, y = (pixel_centres(like) - middle).chunk(2, dim=1)
     x = x * uniform(like, -1, 1).sign()
-    scale, turn = 1 + amount * uniform(like, -0.06, 0.06), amount * uniform(like, -0.08, 0.08)
+    scale, turn = 1 + uniform(like, -0.06, 0.06), uniform(like, -0.08, 0.08)
     turned = torch.cat([x - turn * y, y + turn * x], dim=1)
-    return turned * scale + middle + amount * side * uniform(like, -0.025, 0.025, channels=2)
+    return turned * scale + middle + side * uniform(like, -0.025, 0.025, channels=2)
 
 
 def relit(images: Tensor) -> Tensor:

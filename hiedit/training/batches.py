@@ -43,5 +43,8 @@ class Batches:
         return self.at(rows[torch.multinomial(weights, size, replacement=True)])
 
     def held_out(self, count: int) -> Batch:
+        return self.at(self.held_out_rows(count))
+
+    def held_out_rows(self, count: int) -> Tensor:
         """The same validation faces each time, from all over the set."""
-        return self.at(self.validation_rows[:: max(len(self.validation_rows) // count, 1)][:count])
+        return self.validation_rows[:: max(len(self.validation_rows) // count, 1)][:count]

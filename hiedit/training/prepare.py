@@ -51,11 +51,8 @@ class Aligned:
 
 
 def prepare_labelled(folder: Path, track: Track) -> Faces:
-    return prepare(read_dataset(folder), track, Framing())
-
-
-def prepare(dataset: Dataset, track: Track, framing: Framing) -> Faces:
-    return gathered(dataset, align_all(dataset.paths, track, framing))
+    dataset = read_dataset(folder)
+    return gathered(dataset, align_all(dataset.paths, track, Framing()))
 
 
 def align_all(paths: list[Path], track: Track, framing: Framing) -> list[Aligned]:

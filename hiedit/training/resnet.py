@@ -6,7 +6,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hiedit.errors import ModelError
+from hiedit.errors import ModelError, first_line
 from hiedit.face.alignment import CROP_SIZE
 from hiedit.training.labels import coarsened
 from hiedit.training.trainer import channels_last
@@ -73,6 +73,6 @@ class PretrainedClassifier(nn.Module):
             path = weights if Path(weights).is_file() else hf_hub_download(weights, "model.safetensors")
             loaded = self.resnet.load_state_dict(load_file(path), strict=False)
         except Exception as error:  # the hub's client raises whatever its transport does
-            raise ModelError(f"cannot get the weights {weights}: {str(error).splitlines()[0]}") from error
+            raise ModelError(f"cannot get the weights {weights}: {first_line(error)}") from error
         if set(loaded.missing_keys) - {"head.weight", "head.bias"}:
             raise ModelError(f"{weights} holds no ResNet-18")

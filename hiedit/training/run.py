@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from hiedit.edit import known_name
-from hiedit.errors import InputError, OutputError, UsageError
+from hiedit.errors import InputError, OutputError, UsageError, first_line
 from hiedit.photo import write_atomically
 from hiedit.training.datasets import Split
 from hiedit.training.faces import Faces
@@ -111,8 +111,7 @@ class Run:
                             states[name].setdefault(int(index), {})[part] = stored.get_tensor(key)
             trainer.networks.load_state_dict(weights)
         except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
-            cause = str(error).partition("\n")[0]
-            raise InputError(f"cannot load {self.folder / _CHECKPOINT}: {cause}") from error
+            raise InputError(f"cannot load {self.folder / _CHECKPOINT}: {first_line(error)}") from error
         for name, optimizer in trainer.optimizers.items():
             optimizer.load_state_dict(optimizer.state_dict() | {"state": states[name]})
         return position

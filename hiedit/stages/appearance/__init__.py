@@ -25,9 +25,7 @@ class Restyled:
 
 
 def appearance_edits(models: Models) -> list[EditInfo]:
-    return [
-        EditInfo(edit, KIND, models.entries[name].edits[edit]) for edit, name in models.makers(KIND).items()
-    ]
+    return models.offered(KIND)
 
 
 def restyle(warped: Photo, subject: Subject, edits: Sequence[Edit], fields: Sequence[WarpField]) -> Restyled:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from hiedit.face import mesh
-from hiedit.imaging.geometry import Floats, Pixels
+from hiedit.imaging.geometry import Floats, Pixels, hull
 from hiedit.imaging.pyramid import shrink
 
 # The mesh stops halfway up the forehead. In lengths of the face: how much further the skin may go.
@@ -32,7 +32,7 @@ def face_outline(points: Floats) -> Floats:
     up = points[mesh.FOREHEAD] - points[mesh.CHIN]
     height = (points - points[mesh.CHIN]) @ up / (up @ up)
     raised = points + np.clip((height - 0.75) * 4, 0, 1)[:, None] * up * _FOREHEAD_RISE
-    return np.asarray(cv2.convexHull(raised.astype(np.float32))[:, 0], np.float32)
+    return hull(raised)
 
 
 def filled(polygons: list[Floats], size: int) -> Pixels:

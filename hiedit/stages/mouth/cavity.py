@@ -1,9 +1,9 @@
 """What lies behind the upper teeth: the dark of the mouth and, in a gape, the tongue and the lower teeth."""
 
-import cv2
 import numpy as np
 
 from hiedit.imaging.geometry import Floats
+from hiedit.imaging.toning import tripled
 from hiedit.stages.grid import smoothstep
 from hiedit.stages.mouth.crop import SIZE
 from hiedit.stages.mouth.cut import sampled
@@ -20,9 +20,7 @@ def cavity(painting: Painting, xs: Floats, ys: Floats) -> Floats:
     colours, teeth = sampled(_flesh(painting), xs, ys), _lower_teeth(painting, xs, ys)
     if not teeth.any():
         return colours
-    return colours + cv2.merge([teeth] * 3) * (
-        (painting.light.enamel * _LOWER_TEETH).astype(np.float32) - colours
-    )
+    return colours + tripled(teeth) * ((painting.light.enamel * _LOWER_TEETH).astype(np.float32) - colours)
 
 
 def _flesh(painting: Painting) -> Floats:

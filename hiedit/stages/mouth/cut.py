@@ -11,11 +11,11 @@ import numpy as np
 
 from hiedit.face import mesh
 from hiedit.imaging.field import WarpField
-from hiedit.imaging.geometry import Affine, Box, Floats
+from hiedit.imaging.geometry import Affine, Box, Floats, hull
 from hiedit.stages.grid import OUTLINE_MARGIN, FaceGrid, smoothstep
 from hiedit.stages.mouth.lips import COLUMNS
 from hiedit.stages.mouth.motion import Motion
-from hiedit.stages.regions import Region, hull
+from hiedit.stages.regions import Region
 
 # In mouth widths.
 _SPREAD, _SPREAD_WITHIN, _PAST_CORNERS, _FREE_WITHIN, _CHIN_REACH = 0.11, 0.2, 0.6, 0.15, 0.42

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from hiedit.imaging.geometry import Affine, Box, Floats
+from hiedit.imaging.toning import tripled
 from hiedit.stages.grid import smoothstep
 from hiedit.stages.mouth.cavity import cavity
 from hiedit.stages.mouth.crowns import upper_teeth
@@ -29,8 +30,8 @@ class Teeth:
 
     def __call__(self, pixels: Floats) -> Floats:
         cover = self._cover()
-        colours = self._colours() + cv2.merge([self.finish.grain(*cover.shape)] * 3)
-        return pixels + cv2.merge([cover] * 3) * (colours - pixels)
+        colours = self._colours() + tripled(self.finish.grain(*cover.shape))
+        return pixels + tripled(cover) * (colours - pixels)
 
     def _cover(self) -> Floats:
         """A lip's edge is as sharp as the photo. Into a person's own teeth, the new ones fade slowly."""

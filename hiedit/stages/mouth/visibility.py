@@ -8,11 +8,10 @@ import numpy as np
 from hiedit.face import mesh
 from hiedit.face.landmarks import locate, square_around
 from hiedit.face.parts import Part
-from hiedit.imaging.geometry import Floats
+from hiedit.imaging.geometry import Floats, hull
 from hiedit.stages.mouth.light import CHEEKS_AND_NOSE
 from hiedit.stages.mouth.lips import COLUMNS, mouth_view, tones_of, traced_lips
 from hiedit.stages.parsing import parts
-from hiedit.stages.regions import hull
 from hiedit.stages.subject import Subject
 
 _STEEPEST_YAW = 35

@@ -1,10 +1,9 @@
 """The mesh points that controls move or hold. The skin between them follows."""
 
-import cv2
 import numpy as np
 
 from hiedit.face import mesh
-from hiedit.imaging.geometry import Floats
+from hiedit.imaging.geometry import Floats, hull
 
 _LEFT_IRIS, _RIGHT_IRIS = mesh.IRISES
 
@@ -46,10 +45,10 @@ _SLACK, _IRIS_SLACK = 1e-3, 4e-3
 def on_silhouette(points: Floats) -> Floats:
     """The landmarks with the outline pushed out to their hull: a turned head hides its far outline."""
     centre = points[list(mesh.OUTLINE)].mean(axis=0)
-    hull = cv2.convexHull(points.astype(np.float32))[:, 0] - centre
-    normals = (np.roll(hull, -1, axis=0) - hull) @ np.array([[0, -1], [1, 0]])
+    rim = hull(points) - centre
+    normals = (np.roll(rim, -1, axis=0) - rim) @ np.array([[0, -1], [1, 0]])
     rays = points[list(mesh.OUTLINE)] - centre
-    shares = (rays @ normals.T / (hull * normals).sum(axis=1)).max(axis=1)
+    shares = (rays @ normals.T / (rim * normals).sum(axis=1)).max(axis=1)
     pushed = points.copy()
     pushed[list(mesh.OUTLINE)] = centre + rays / shares[:, None]
     return pushed

@@ -125,8 +125,7 @@ class MouthTrainer(Trainer):
         optimizer.step()
 
     def _held_out(self, count: int) -> tuple[Examples, Tensor]:
-        rows = self._mouths.batches.validation_rows
-        examples = self._mouths.at(rows[:: max(len(rows) // count, 1)][:count])
+        examples = self._mouths.at(self._mouths.batches.held_out_rows(count))
         return examples, examples.real.lerp(_painted(self._average, examples), examples.mask)
 
     def sheet(self) -> Pixels:

@@ -14,7 +14,16 @@ from hiedit.training.faces import Faces
 from hiedit.training.parser.network import Parser
 from hiedit.training.parser.scenes import varied
 from hiedit.training.sheets import sheet_of
-from hiedit.training.trainer import Export, Settings, Terms, Trainer, cosine_decay, mixed_precision, update
+from hiedit.training.trainer import (
+    Export,
+    Settings,
+    Terms,
+    Trainer,
+    channels_last,
+    cosine_decay,
+    mixed_precision,
+    update,
+)
 
 _SMALL_PARTS = (Part.GLASSES, Part.EYES, Part.BROWS, Part.INNER_MOUTH, Part.LIPS)
 _DARK_SKIN = 0.42
@@ -49,7 +58,7 @@ class ParserTrainer(Trainer):
         images, classes = varied(self._batches.random(self._settings.batch, self._draw_weights))
         self._parser.train()
         with mixed_precision(self._device):
-            logits = self._parser.logits(images.contiguous(memory_format=torch.channels_last))
+            logits = self._parser.logits(channels_last(images))
         # Each output answers for four pixels.
         fours = functional.pixel_unshuffle(classes[:, None], 2)
         loss = -(logits.log_softmax(dim=1).gather(1, fours) * self._class_weights[fours]).mean()
