@@ -9,6 +9,7 @@ from hiedit.face.alignment import CROP_SIZE
 from hiedit.imaging.geometry import Pixels
 from hiedit.training.augment import jittered_positions, relit
 from hiedit.training.batches import Batches
+from hiedit.training.exported import SCORER
 from hiedit.training.faces import Faces
 from hiedit.training.labels import Labels
 from hiedit.training.resnet import IMAGENET_WEIGHTS, PretrainedClassifier
@@ -23,8 +24,6 @@ from hiedit.training.trainer import (
     update,
 )
 from hiedit.training.warping import sample
-
-KIND = "score"
 
 
 @dataclass(frozen=True)
@@ -72,4 +71,4 @@ class ScorerTrainer(Trainer):
     def exports(self, run_name: str) -> dict[str, Export]:
         inputs = {"image": self._batches.held_out(1).images.contiguous()}
         names = dict.fromkeys(self._names, "class-balanced logit")
-        return {f"{run_name}_scorer": Export(self._scorer, inputs, ("logits",), names, KIND)}
+        return {f"{run_name}_scorer": Export(self._scorer, inputs, ("logits",), names, SCORER)}

@@ -10,13 +10,17 @@ from hiedit.training.trainer import Settings
 class WarpSettings(Settings):
     steps: int = 2200
     slim: bool = True
-    """Slim networks with a teacher and regions, or the paper's."""
+    """Slim networks, or the paper's."""
+    priors: bool = True
+    """Whether a slim generator has a teacher, a spline and a region for each edit."""
     guides: int = 2
     """Classifiers that steer the warp. With none, the critic learns the labels, as in the paper."""
     pretrained: str = IMAGENET_WEIGHTS
     """The weights that one more guide starts from, or nothing for no such guide."""
     guide_share: float = 1500 / 2200
     """The part of the run in which the guides learn, before the warp does."""
+    guides_from: str = ""
+    """A run with the same labels, whose guides serve as they are. Every step then goes to the warp."""
     coarse_guides: bool = False
     """For labels that come from small grey faces, such as FER+'s."""
     templates: bool = False

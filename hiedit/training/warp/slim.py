@@ -1,4 +1,4 @@
-"""The networks of the `cpu` preset."""
+"""The networks that train on a CPU."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,7 @@ from hiedit.training.warp.edits import prior_of
 from hiedit.training.warp.maps import HEATMAP_COUNT, soft_squared_distance, splat
 
 _WIDTH = 80
+TRUNK_CHANNELS = _WIDTH + 40
 _KNOT_STEP = 4
 _MOST_PIXELS = 5
 _HOLD_RAMP = 9
@@ -56,7 +57,57 @@ class _Block(nn.Module):
         return changed
 
 
-class SlimGenerator(nn.Module):
+class Trunk(nn.Module):
+    """What every slim generator does first."""
+
+    def __init__(self, label_count: int) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(
+            nn.Conv2d(3 + HEATMAP_COUNT, 24, 4, 2, 1), nn.SiLU(), nn.Conv2d(24, 40, 4, 2, 1), nn.SiLU()
+        )
+        self.coarse = nn.Conv2d(40, _WIDTH, 4, 2, 1)
+        self.places = nn.Parameter(torch.randn(1, _WIDTH, 16, 16) * 0.1)
+        self.condition = nn.Sequential(nn.Linear(3 * label_count, _WIDTH), nn.SiLU())
+        self.blocks = nn.ModuleList(_Block(dilation) for dilation in (1, 2, 3, 1))
+
+    def encode(self, maps: Tensor, labels: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
+        """Features at 32×32, and a summary of them and of the request."""
+        condition = self.condition(torch.cat([3 * change.relu(), 3 * (-change).relu(), labels], dim=1))
+        fine = self.fine(channels_last(maps))
+        features = self.coarse(fine) + self.places
+        for block in self.blocks:
+            features = block(features, condition)
+        larger = functional.interpolate(features, scale_factor=2, mode="bilinear")
+        return torch.cat([larger, fine], dim=1), torch.cat([features.mean(dim=(2, 3)), condition], dim=1)
+
+
+class PlainGenerator(Trunk):
+    """A field at 64×64 that only the objective shapes: no teacher, spline or region."""
+
+    def __init__(self, label_count: int) -> None:
+        super().__init__(label_count)
+        self.templates = nn.Parameter(torch.zeros(label_count, 2 * 16 * 16))
+        last = nn.Conv2d(16, 2, 3, padding=1)
+        for weight in last.parameters():
+            nn.init.zeros_(weight)
+        self.head = nn.Sequential(
+            nn.Conv2d(TRUNK_CHANNELS, 16, 3, padding=1),
+            nn.Upsample(scale_factor=2, mode="bilinear"),
+            nn.SiLU(),
+            last,
+        )
+
+    def forward(self, maps: Tensor, points: Tensor, labels: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
+        """The field twice, since none of it is a teacher's."""
+        free = self.head(self.encode(maps, labels, change)[0]).float().contiguous()
+        free = free + _shared_field(self.templates, change, 64)
+        field = functional.interpolate(
+            _MOST_PIXELS * (free / _MOST_PIXELS).tanh(), CROP_SIZE, mode="bilinear"
+        )
+        return field, field
+
+
+class SlimGenerator(Trunk):
     """Scales the teacher's movement, corrects it on a 32×32 spline, and keeps it within the edit's region."""
 
     teacher: Tensor
@@ -68,17 +119,10 @@ class SlimGenerator(nn.Module):
     spline: Tensor
 
     def __init__(self, names: Sequence[str], templates: bool) -> None:
-        super().__init__()
-        self.fine = nn.Sequential(
-            nn.Conv2d(3 + HEATMAP_COUNT, 24, 4, 2, 1), nn.SiLU(), nn.Conv2d(24, 40, 4, 2, 1), nn.SiLU()
-        )
-        self.coarse = nn.Conv2d(40, _WIDTH, 4, 2, 1)
-        self.places = nn.Parameter(torch.randn(1, _WIDTH, 16, 16) * 0.1)
-        self.condition = nn.Sequential(nn.Linear(3 * len(names), _WIDTH), nn.SiLU())
-        self.blocks = nn.ModuleList(_Block(dilation) for dilation in (1, 2, 3, 1))
+        super().__init__(len(names))
         self.templates = nn.Parameter(torch.zeros(len(names), 2 * 16 * 16)) if templates else None
         correction, self.gain = nn.Conv2d(40, 2, 3, padding=1), nn.Linear(2 * _WIDTH, 1)
-        self.correction = nn.Sequential(nn.Conv2d(_WIDTH + 40, 40, 3, padding=1), nn.SiLU(), correction)
+        self.correction = nn.Sequential(nn.Conv2d(TRUNK_CHANNELS, 40, 3, padding=1), nn.SiLU(), correction)
         for weight in (*correction.parameters(), *self.gain.parameters()):
             nn.init.zeros_(weight)
 
@@ -95,20 +139,13 @@ class SlimGenerator(nn.Module):
 
     def forward(self, maps: Tensor, points: Tensor, labels: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
         """The field, and the part of it that is not the teacher's."""
-        condition = self.condition(torch.cat([3 * change.relu(), 3 * (-change).relu(), labels], dim=1))
-        fine = self.fine(channels_last(maps))
-        features = self.coarse(fine) + self.places
-        for block in self.blocks:
-            features = block(features, condition)
-        gain = self.gain(torch.cat([features.mean(dim=(2, 3)), condition], dim=1))
-        larger = functional.interpolate(features, scale_factor=2, mode="bilinear")
-        correction = self.correction(torch.cat([larger, fine], dim=1))
+        features, summary = self.encode(maps, labels, change)
+        gain, correction = self.gain(summary), self.correction(features)
         with torch.autocast(maps.device.type, enabled=False):
             gain = 0.25 + 2.75 * (gain.float() - 1.3).sigmoid()
             correction = correction.float()
             if self.templates is not None:
-                shared = _TEMPLATE_SCALE * (change @ self.templates).reshape(-1, 2, 16, 16)
-                correction = correction + functional.interpolate(shared, scale_factor=2, mode="bilinear")
+                correction = correction + _shared_field(self.templates, change, 32)
             own = _MOST_PIXELS * (correction / _MOST_PIXELS).tanh()
             knots = own + gain[..., None, None] * self._taught(points, labels, change)
             region = self._region(points, change.abs())
@@ -126,6 +163,11 @@ class SlimGenerator(nn.Module):
         near = 1.1 * (1 - soft_squared_distance(points, chosen @ self.moves, 3.0) / reach.square())
         free = soft_squared_distance(points, chosen @ self.holds, 1.5) / _HOLD_RAMP**2
         return _smoothstep(near).square() * _smoothstep((free.clamp(min=0) + 1e-6).sqrt() * 1.1 - 0.1)
+
+
+def _shared_field(templates: Tensor, change: Tensor, side: int) -> Tensor:
+    shared = _TEMPLATE_SCALE * (change @ templates).float().reshape(-1, 2, 16, 16)
+    return functional.interpolate(shared, side, mode="bilinear")
 
 
 def _members(numbers: Sequence[int]) -> Tensor:

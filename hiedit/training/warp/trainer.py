@@ -1,10 +1,10 @@
 """First the guides learn the labels. Then the warp learns to change them, against a critic."""
 
 from copy import deepcopy
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from hiedit.imaging.geometry import Pixels
 from hiedit.stages.learned import KIND
@@ -17,19 +17,19 @@ from hiedit.training.resnet import PretrainedClassifier
 from hiedit.training.sheets import sheet_of
 from hiedit.training.trainer import Export, Terms, Trainer, cosine_decay, follow, mixed_precision, update
 from hiedit.training.warp.edits import prior_of
+from hiedit.training.warp.guides import borrow_guides
 from hiedit.training.warp.losses import Measures, field_terms, inverse_consistency, lip_change
 from hiedit.training.warp.maps import without_inner_mouth
 from hiedit.training.warp.model import WarpModel
 from hiedit.training.warp.paper import Critic, PaperGenerator
 from hiedit.training.warp.presets import WarpSettings
-from hiedit.training.warp.slim import Guide, SlimGenerator
+from hiedit.training.warp.requests import each_change, random_change, unmet
+from hiedit.training.warp.slim import Guide, PlainGenerator, SlimGenerator
 from hiedit.training.warp.teacher import fit_teacher
 from hiedit.training.warping import carry_points, sample, warp
 
 _GUIDE_RATE = 2e-3
 _FACE_SIDE = 96
-# In log-odds: past the boundary, and further than the face already is.
-_MARGIN, _LEAST_SHIFT = 1.0, 0.5
 
 
 class WarpTrainer(Trainer):
@@ -40,9 +40,7 @@ class WarpTrainer(Trainer):
         self._measures = Measures(faces.names).to(device)
         self._trust = torch.tensor([float(prior_of(name).trust) for name in faces.names], device=device)
         count = len(faces.names)
-        self._generator = (
-            SlimGenerator(faces.names, settings.templates) if settings.slim else PaperGenerator(count)
-        )
+        self._generator = self._new_generator()
         self._average = deepcopy(self._generator).eval()
         self._critic = Critic(count, 24, 4) if settings.slim else Critic(count, 64, 6)
         # Guides of different widths share fewer blind spots.
@@ -63,9 +61,19 @@ class WarpTrainer(Trainer):
         if guides:
             self.optimizers["guides"] = torch.optim.AdamW(guides.parameters(), weight_decay=0.1, fused=True)
 
+    def _new_generator(self) -> nn.Module:
+        if not self._settings.slim:
+            return PaperGenerator(len(self._names))
+        if not self._settings.priors:
+            return PlainGenerator(len(self._names))
+        return SlimGenerator(self._names, self._settings.templates)
+
     def step(self, number: int, progress: float) -> Terms:
-        share = self._settings.guide_share if self._settings.guides else 0
-        if number == 0 and isinstance(self._guides[-1], PretrainedClassifier):
+        lender = self._settings.guides_from
+        share = self._settings.guide_share if self._settings.guides and not lender else 0
+        if number == 0 and lender:
+            borrow_guides(self._guides, Path(lender), self._names)
+        elif number == 0 and isinstance(self._guides[-1], PretrainedClassifier):
             self._guides[-1].start_from(self._settings.pretrained)
         if progress < share:
             return self._guide_step(progress / share)
@@ -80,6 +88,7 @@ class WarpTrainer(Trainer):
                 _, real, fake = self._generator_terms()
             self._critic_step(real, fake, rate)
         terms, real, fake = self._generator_terms()
+        terms = {name: term for name, term in terms.items() if getattr(self._settings, name)}
         loss = torch.stack([getattr(self._settings, name) * term for name, term in terms.items()]).sum()
         update(self.optimizers["generator"], loss, rate)
         follow(self._average, self._generator, 0.02)
@@ -111,24 +120,28 @@ class WarpTrainer(Trainer):
         real = sample(masked[half], positions[half], "bicubic")
         fake = sample(masked, positions + strength * sample(field, positions), "bicubic")
         landed = carry_points(field, points)
-        back, *_ = self._predict(
-            warp(masked[half], field[half].detach()), landed[half].detach(), -change[half]
-        )
-        margin = ((before * change).sum(dim=1) + _LEAST_SHIFT).clamp(min=_MARGIN)
-        with mixed_precision(self._device):
-            after = torch.stack(
-                [log_odds(guide(relit(fake)), self._labels.exclusive) for guide in self._guides]
-            )
-            realism = self._critic.realism(fake[half])
-        terms = {
-            "adversarial": -realism.mean(),
-            "classification": functional.softplus(margin - (after * change).sum(dim=2)).mean(),
-            "cycle": inverse_consistency(field[half], back).mean(),
+        terms = self._judged(fake, fake[half], before, change) | {
             "teacher": (own.square().sum(dim=1).mean(dim=(1, 2)) * (change.abs() @ self._trust)).mean(),
             "measures": self._measures(points, landed, change),
             "lips": lip_change(points, landed),
         }
+        if self._settings.cycle:
+            there = warp(masked[half], field[half].detach())
+            back, *_ = self._predict(there, landed[half].detach(), -change[half])
+            terms["cycle"] = inverse_consistency(field[half], back).mean()
         return terms | field_terms(field, points), real, fake[half]
+
+    def _judged(self, guided: Tensor, criticised: Tensor, before: Tensor, change: Tensor) -> Terms:
+        """What the guides say of some edited faces, and the critic of others."""
+        terms, exclusive = {}, self._labels.exclusive
+        if self._settings.classification:
+            with mixed_precision(self._device):
+                after = torch.stack([log_odds(guide(relit(guided)), exclusive) for guide in self._guides])
+            terms["classification"] = unmet(before, after, change)
+        if self._settings.adversarial:
+            with mixed_precision(self._device):
+                terms["adversarial"] = -self._critic.realism(criticised).mean()
+        return terms
 
     def _predict(self, masked: Tensor, points: Tensor, change: Tensor | None) -> tuple[Tensor, ...]:
         """The field, its own part, the face's log-odds, and the change, which is random unless given."""
@@ -136,15 +149,12 @@ class WarpTrainer(Trainer):
         with mixed_precision(self._device):
             with torch.no_grad():
                 before = self._model.log_odds(masked)
-            change = self._random_change(before) if change is None else change
+            change = random_change(before) if change is None else change
             return (*self._generator(maps, points, before.sigmoid(), change), before, change)
 
-    def _random_change(self, before: Tensor) -> Tensor:
-        """Mostly toward the label that the face lacks, but also further the way it already is."""
-        chosen = functional.one_hot(torch.rand_like(before).argmax(dim=1), before.shape[1])
-        return chosen * torch.where((before > 0) == (torch.rand_like(before) < 0.75), -1.0, 1.0)
-
     def _critic_step(self, real: Tensor, fake: Tensor, rate: float) -> Terms:
+        if self._settings.guides and not self._settings.adversarial:
+            return {}
         with mixed_precision(self._device):
             distance = (self._critic.realism(real) - self._critic.realism(fake)).mean()
             penalty = gradient_penalty(self._critic.realism, real, fake)
@@ -158,16 +168,14 @@ class WarpTrainer(Trainer):
         logits: Tensor = self._guides.eval()[0](without_inner_mouth(batch.images, batch.points))
         return logits
 
-    def _edited(self, batch: Batch, label: int, strength: float) -> Tensor:
-        change = torch.zeros_like(batch.labels)
-        change[:, label] = 1 if strength > 0 else -1
+    def _edited(self, batch: Batch, change: Tensor, strength: float) -> Tensor:
         field, _ = self._model.eval()(batch.images, batch.points, change)
-        return warp(batch.images, abs(strength) * field, "bicubic")
+        return warp(batch.images, strength * field, "bicubic")
 
     def sheet(self) -> Pixels:
         batch = self._batches.held_out(8)
-        edits = [(label, strength) for label in range(len(self._names)) for strength in (1.5, -1.5)]
-        return sheet_of([batch.images, *(self._edited(batch, *edit) for edit in edits)])
+        changes = each_change(batch.labels)
+        return sheet_of([batch.images, *(self._edited(batch, change, 1.5) for change in changes)])
 
     def validate(self) -> dict[str, float]:
         return self._labels.balanced_accuracy(self._classify)
