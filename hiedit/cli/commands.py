@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hiedit.cli import options, train
+from hiedit.cli import evaluate, options, train
 from hiedit.cli.streams import write_stdout
 
 if TYPE_CHECKING:
@@ -143,6 +143,7 @@ def doctor(as_json: bool, models: Path | None, device: str) -> int:
 
 
 hiedit.add_command(train.app)
+hiedit.add_command(evaluate.evaluate)
 
 
 @hiedit.command()

@@ -15,6 +15,7 @@ from hiedit.training.kinds import NetworkKind, kind_named
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from hiedit.training.prepare import Track
     from hiedit.training.run import Run
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ _network = click.option(
 _device = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="auto takes CUDA if it can."
 )
-_overwrite = click.option("--overwrite", is_flag=True, help="Replace files that exist.")
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace files that exist.")
 
 
 @click.group("train")
@@ -48,21 +49,16 @@ def app() -> None:
 @click.argument("folder", type=FILE)
 @click.option("--output", "-o", type=FILE, required=True, help="The file to write, such as faces.npz.")
 @_network
-@_overwrite
+@overwrite_option
 def prepare(folder: Path, output: Path, network: str, overwrite: bool) -> None:
     """Align the faces of a dataset, once.
 
     FOLDER holds pictures and a labels.csv, or CelebA, CelebAMask-HQ, FER+ or RafD.
     """
-    if output.exists() and not overwrite:
-        raise OutputError(f"{output} exists; --overwrite replaces it")
-    with _training() as progress:
-
-        def track(items: Iterable[T], total: int) -> Iterable[T]:
-            return progress.track(items, total, description="Aligning")
-
+    refuse_to_replace(output, overwrite)
+    with with_train_extra() as progress:
         output.parent.mkdir(parents=True, exist_ok=True)
-        faces = kind_named(network).prepare(folder, track)
+        faces = kind_named(network).prepare(folder, tracking(progress, "Aligning"))
         faces.save(output)
     print_message(f"faces kept: {len(faces.crops)}")
     print_result(str(output))
@@ -72,7 +68,7 @@ def prepare(folder: Path, output: Path, network: str, overwrite: bool) -> None:
 @click.argument("data", type=FILE, nargs=-1, required=True)
 @click.option("--output", "-o", type=FILE, required=True, help="A folder for the run.")
 @_network
-@click.option("--preset", metavar="NAME", help="cpu, the default, or paper.")
+@click.option("--preset", metavar="NAME", help="cpu, the default; paper; or a baseline or ablation.")
 @click.option("--attr", multiple=True, metavar="NAME", help="A label to learn. Repeats.")
 @click.option("--set", "changes", multiple=True, metavar="SETTING=VALUE", help="Such as steps=500. Repeats.")
 @click.option("--minutes", type=float, help="Fit the schedule into this time.")
@@ -88,7 +84,7 @@ def start(
     device: str,
 ) -> None:
     """Start a run on files made by `hiedit train prepare`."""
-    with _training() as progress:
+    with with_train_extra() as progress:
         from hiedit.training.run import Run, configure
 
         config = configure(network, data, preset, attr, changes, minutes)
@@ -101,7 +97,7 @@ def start(
 @_device
 def resume(run: Path, device: str) -> None:
     """Continue a run from its last checkpoint."""
-    with _training() as progress:
+    with with_train_extra() as progress:
         from hiedit.training.run import Run
 
         _train(Run.open(run), device, progress)
@@ -113,10 +109,10 @@ def resume(run: Path, device: str) -> None:
 @click.option("--output", "-o", type=FILE, required=True, help="The model folder, for `apply --models`.")
 @click.option("--data", default="not stated", help="What it was trained on, for the manifest.")
 @click.option("--licence", default="not stated", help="Its terms, for the manifest.")
-@_overwrite
+@overwrite_option
 def export(run: Path, output: Path, data: str, licence: str, overwrite: bool) -> None:
     """Write a run's networks as ONNX files."""
-    with _training():
+    with with_train_extra():
         from hiedit.training.export import export_run
         from hiedit.training.run import Run
 
@@ -132,8 +128,20 @@ def _train(run: "Run", device: str, progress: "Progress") -> None:
     train(run, torch_device(device), lambda done: progress.update(task, completed=done))
 
 
+def refuse_to_replace(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise OutputError(f"{path} exists; --overwrite replaces it")
+
+
+def tracking(progress: "Progress", description: str) -> "Track":
+    def track(items: Iterable[T], total: int) -> Iterable[T]:
+        return progress.track(items, total, description=description)
+
+    return track
+
+
 @contextmanager
-def _training() -> Iterator["Progress"]:
+def with_train_extra() -> Iterator["Progress"]:
     try:
         from rich.console import Console
         from rich.progress import Progress
@@ -142,6 +150,6 @@ def _training() -> Iterator["Progress"]:
         with Progress(console=console, disable=not console.is_terminal) as progress:
             yield progress
     except ModuleNotFoundError as error:
-        raise ModelError("training needs more packages: install hiedit with its `train` extra") from error
+        raise ModelError("this needs more packages: install hiedit with its `train` extra") from error
     except OSError as error:
         raise OutputError(f"cannot write {error.filename or 'the result'}: {error.strerror}") from error

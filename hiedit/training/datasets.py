@@ -39,20 +39,28 @@ class Dataset:
 
 def read_dataset(folder: Path) -> Dataset:
     """Tells the layout by its label file."""
-    readers = {
-        "labels.csv": _plain,
-        "CelebAMask-HQ-attribute-anno.txt": _celeba_hq,
-        "list_attr_celeba.*": _celeba,
-        "fer2013new.csv": _ferplus,
-        "Rafd*": _rafd,
-    }
-    for pattern, reader in readers.items():
+    for pattern, reader in _READERS.items():
         if marker := _find(folder, pattern):
             try:
                 return reader(folder, marker)
             except (OSError, ValueError, KeyError, IndexError, csv.Error) as error:
                 raise InputError(f"cannot read the labels in {marker}: {error}") from error
     raise InputError(f"{folder} holds no labels.csv, and is not CelebA, CelebAMask-HQ, FER+ or RafD")
+
+
+def has_labels(folder: Path) -> bool:
+    return any(_find(folder, pattern) for pattern in _READERS)
+
+
+def table_rows(table: Path) -> list[tuple[int, list[str]]]:
+    """The rows of a user's CSV that hold anything, with their line numbers."""
+    lines = table.read_text("utf-8-sig").splitlines()
+    reader = csv.reader(lines, delimiter=max(",;\t", key="".join(lines[:5]).count))
+    return [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]
+
+
+def listed_path(table: Path, cell: str) -> Path:
+    return table.parent / cell.strip().replace("\\", "/")
 
 
 def _find(folder: Path, pattern: str) -> Path | None:
@@ -128,9 +136,7 @@ def _rafd(folder: Path, an_image: Path) -> Dataset:
 
 def _plain(folder: Path, table: Path) -> Dataset:
     """A header, then a file and its labels on each row. A `split` column is optional."""
-    lines = table.read_text("utf-8-sig").splitlines()
-    reader = csv.reader(lines, delimiter=max(",;\t", key="".join(lines[:5]).count))
-    (_, header), *rows = ((reader.line_num, row) for row in reader if any(cell.strip() for cell in row))
+    (_, header), *rows = table_rows(table)
     while header and not header[-1].strip():
         header.pop()
     columns = [snake_case(cell) for cell in header[1:]]
@@ -142,7 +148,7 @@ def _plain(folder: Path, table: Path) -> Dataset:
         if len(cells) < len(columns) or any(cell.strip() for cell in cells[len(columns) :]):
             raise ValueError(f"line {line} has {len(cells) + 1} cells, but the first row has {len(header)}")
         values = dict(zip(columns, cells, strict=False))
-        paths.append(table.parent / file.strip().replace("\\", "/"))
+        paths.append(listed_path(table, file))
         labels.append([_label(values[name], line) for name in names])
         splits.append(_split(values.get("split", ""), paths[-1].name, line))
     return Dataset(paths, names, np.array(labels, np.float32), splits)
@@ -170,3 +176,12 @@ def _split(cell: str, file: str, line: int) -> Split:
     if len(matches) != 1:
         raise ValueError(f"line {line} has the split {cell!r}; write train, validation or test")
     return matches[0]
+
+
+_READERS = {
+    "labels.csv": _plain,
+    "CelebAMask-HQ-attribute-anno.txt": _celeba_hq,
+    "list_attr_celeba.*": _celeba,
+    "fer2013new.csv": _ferplus,
+    "Rafd*": _rafd,
+}

@@ -1,0 +1,1 @@
+"""`hiedit evaluate`: asks systems to edit held-out faces, and measures what comes back."""
