@@ -10,10 +10,14 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
+from hiedit.edit import Edit
 from hiedit.errors import InputError, ModelError, OutputError, UsageError
 from hiedit.nets.models import Models
 from hiedit.training import loop
 from hiedit.training.datasets import EXPRESSIONS
+from hiedit.training.evaluation.crops import on_crop
+from hiedit.training.evaluation.systems import read_portrait
+from hiedit.training.export import export_run
 from hiedit.training.faces import Faces
 from hiedit.training.resnet import ResNet18
 from hiedit.training.run import Run, configure
@@ -106,6 +110,29 @@ def test_the_paper_preset_steps_with_its_whole_objective(prepared, tmp_path):
     terms = Run.create(tmp_path, config).trainer(CPU).step(0, 0)
     wanted = {"adversarial", "gradient_penalty", "classification", "cycle", "sparsity", "smoothness", "eyes"}
     assert all(terms[name].isfinite() and terms[name] != 0 for name in wanted)
+
+
+def test_an_ablation_drops_its_term_and_shares_guides(prepared, tmp_path):
+    lender = trained(tmp_path / "lender", prepared)
+    changes = ["steps=1", "batch=2", f"guides_from={lender.folder}"]
+    terms = {"adversarial", "classification", "cycle", "sparsity", "smoothness", "eyes"}
+    for dropped in sorted(terms):
+        run = Run.create(tmp_path / dropped, configure("warp", [prepared], f"no_{dropped}", changes=changes))
+        trainer = run.trainer(CPU)
+        assert terms - trainer.step(0, 0).keys() == {dropped}
+    lent = load_file(lender.folder / "checkpoint.safetensors")["networks/guides.0.layers.0.weight"]
+    assert torch.equal(trainer.networks["guides"][0].layers[0].weight, lent)
+    with pytest.raises(InputError, match="no guides like"):
+        trained(tmp_path / "more", prepared, preset="plain", changes=[*changes, "guides=2"])
+
+
+@pytest.mark.parametrize("preset", ["stargan_residual", "thin_plate"])
+def test_a_baseline_is_trained_exported_and_run_on_a_crop(prepared, tmp_path, preset):
+    run = trained(tmp_path / "run", prepared, preset=preset, changes=["steps=4", "batch=2"])
+    export_run(run, tmp_path / "models", "", "")
+    portrait = read_portrait(Models(), EXAMPLES / "astronaut.jpg")
+    editing = on_crop(preset, Models(tmp_path / "models")).start(portrait)
+    assert 0 < np.abs(editing(Edit("cheerful", -1)).crop.astype(int) - portrait.subject.crop).mean() < 40
 
 
 def test_expressions_are_learned_with_unlabelled_faces_among_them(prepared, tmp_path):

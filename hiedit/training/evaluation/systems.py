@@ -80,15 +80,15 @@ def pipeline(name: str, models: Models) -> System:
     def start(portrait: Portrait) -> Editing:
         found = portrait.subject
         subject = Subject(models, found.pyramid, found.face, found.neighbours)
-        return partial(_applied, replace(portrait, subject=subject))
+        return partial(applied, replace(portrait, subject=subject))
 
     return System(name, tuple(catalogue(models)), start)
 
 
-def _applied(portrait: Portrait, edit: Edit) -> Outcome:
+def applied(portrait: Portrait, *edits: Edit) -> Outcome:
     if not portrait.is_editable:
         return unedited(portrait)
-    edited = edit_photo(portrait.photo, {portrait.subject: [edit]})
+    edited = edit_photo(portrait.photo, {portrait.subject: edits})
     photo, crop_from_photo = edited.photo, portrait.subject.crop_from_photo
     crop = Pyramid(photo.frame, photo.srgb).view(crop_from_photo, CROP_SIZE)
     return Outcome(photo, crop, sample_sum([field.carried(crop_from_photo) for field in edited.fields], CROP))

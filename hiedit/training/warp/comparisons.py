@@ -20,7 +20,7 @@ _PLAIN = replace(
     critic_steps=1,
 )
 # StarGAN weighs its cycle at ten times its classification.
-_STARGAN = StarGanSettings(**asdict(replace(_PLAIN, heatmaps=False, cycle=250.0, rate=2e-3)))
+_STARGAN = StarGanSettings(**asdict(replace(_PLAIN, heatmaps=False, cycle=250.0)))
 
 COMPARISONS: dict[str, Settings] = {
     "plain": _PLAIN,
@@ -33,7 +33,7 @@ COMPARISONS: dict[str, Settings] = {
     "no_landmarks": replace(_PLAIN, heatmaps=False),
     "classification_8": replace(_PLAIN, classification=8.0),
     "classification_100": replace(_PLAIN, classification=100.0),
-    "stargan": _STARGAN,
+    "stargan": replace(_STARGAN, rate=2e-3),
     "stargan_residual": replace(_STARGAN, residual=True),
     "thin_plate": LandmarkSettings(),
 }

@@ -14,7 +14,7 @@ from hiedit.training.warp.maps import without_inner_mouth
 from hiedit.training.warp.model import WarpModel
 from hiedit.training.warp.presets import WarpSettings
 from hiedit.training.warp.requests import random_change
-from hiedit.training.warp.slim import TRUNK_CHANNELS, Trunk
+from hiedit.training.warp.slim import FINE_CHANNELS, TRUNK_CHANNELS, Trunk
 from hiedit.training.warp.trainer import WarpTrainer
 from hiedit.training.warping import sample
 
@@ -30,15 +30,18 @@ class StarGanSettings(WarpSettings):
 class _Painter(Trunk):
     def __init__(self, label_count: int, residual: bool) -> None:
         super().__init__(label_count)
-        self._residual = residual
+        # A linear way out of the trunk's first layers lets a short run learn to copy.
+        self.copy = None if residual else nn.ConvTranspose2d(FINE_CHANNELS, 3, 8, 4, 2)
         last = nn.Conv2d(64, 3 * 4 * 4, 3, padding=1)
         for weight in last.parameters():
             nn.init.zeros_(weight)
         self.head = nn.Sequential(nn.Conv2d(TRUNK_CHANNELS, 64, 1), nn.SiLU(), last, nn.PixelShuffle(4))
 
     def forward(self, maps: Tensor, labels: Tensor, change: Tensor) -> Tensor:
-        painted: Tensor = self.head(self.encode(maps, labels, change)[0]).float()
-        return maps[:, :3] + painted if self._residual else painted
+        features, _ = self.encode(maps, labels, change)
+        start = maps[:, :3] if self.copy is None else self.copy(features[:, -FINE_CHANNELS:])
+        painted: Tensor = start.float() + self.head(features).float()
+        return painted
 
 
 class _Exported(nn.Module):
