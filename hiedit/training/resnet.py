@@ -1,14 +1,11 @@
 """A classifier that starts from ImageNet's ResNet-18, whose published weights fix the names here."""
 
-from pathlib import Path
-
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hiedit.errors import ModelError, first_line
 from hiedit.face.alignment import CROP_SIZE
 from hiedit.training.labels import coarsened
+from hiedit.training.pretrained import load_published
 from hiedit.training.trainer import channels_last
 
 IMAGENET_WEIGHTS = "timm/resnet18.a1_in1k"
@@ -66,13 +63,4 @@ class PretrainedClassifier(nn.Module):
         return logits.float()
 
     def start_from(self, weights: str) -> None:
-        """A safetensors file, or a model on the Hugging Face hub."""
-        from huggingface_hub import hf_hub_download
-
-        try:
-            path = weights if Path(weights).is_file() else hf_hub_download(weights, "model.safetensors")
-            loaded = self.resnet.load_state_dict(load_file(path), strict=False)
-        except Exception as error:  # the hub's client raises whatever its transport does
-            raise ModelError(f"cannot get the weights {weights}: {first_line(error)}") from error
-        if set(loaded.missing_keys) - {"head.weight", "head.bias"}:
-            raise ModelError(f"{weights} holds no ResNet-18")
+        load_published(self.resnet, weights)

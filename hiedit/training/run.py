@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +71,8 @@ class Run:
 
     @property
     def settings(self) -> Settings:
-        return replace(kind_named(self.config.kind).presets[self.config.preset], **self.config.settings)
+        """One that is newer than the run has its default, which is how training went without it."""
+        return type(kind_named(self.config.kind).presets[self.config.preset])(**self.config.settings)
 
     def trainer(self, device: torch.device) -> Trainer:
         faces = Faces.joined(

@@ -80,9 +80,16 @@ def channels_last(images: Tensor) -> Tensor:
     return images if torch.compiler.is_exporting() else images.contiguous(memory_format=torch.channels_last)
 
 
+def paced(network: nn.Module, prefix: str, pace: float) -> list[dict[str, Any]]:
+    """An optimizer's groups, in which the weights whose names start with `prefix` learn at their own pace."""
+    weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+    apart = [weights.pop(name) for name in list(weights) if name.startswith(prefix)]
+    return [{"params": list(weights.values())}, {"params": apart, "pace": pace}]
+
+
 def update(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
     for group in optimizer.param_groups:
-        group["lr"] = rate
+        group["lr"] = rate * group.get("pace", 1)
     optimizer.zero_grad()
     loss.backward(inputs=[weight for group in optimizer.param_groups for weight in group["params"]])  # type: ignore[no-untyped-call]
     optimizer.step()

@@ -11,13 +11,13 @@ from hiedit.stages.learned import KIND
 from hiedit.training.adversarial import gradient_penalty
 from hiedit.training.augment import jittered_positions, relit, uniform
 from hiedit.training.batches import Batch, Batches
+from hiedit.training.borrowing import borrow
 from hiedit.training.faces import Faces
 from hiedit.training.labels import Labels, log_odds
 from hiedit.training.resnet import PretrainedClassifier
 from hiedit.training.sheets import sheet_of
 from hiedit.training.trainer import Export, Terms, Trainer, cosine_decay, follow, mixed_precision, update
 from hiedit.training.warp.edits import prior_of
-from hiedit.training.warp.guides import borrow_guides
 from hiedit.training.warp.losses import Measures, field_terms, inverse_consistency, lip_change
 from hiedit.training.warp.maps import without_inner_mouth
 from hiedit.training.warp.model import WarpModel
@@ -72,7 +72,7 @@ class WarpTrainer(Trainer):
         lender = self._settings.guides_from
         share = self._settings.guide_share if self._settings.guides and not lender else 0
         if number == 0 and lender:
-            borrow_guides(self._guides, Path(lender), self._names)
+            borrow(self._guides, "guides", Path(lender), self._names)
         elif number == 0 and isinstance(self._guides[-1], PretrainedClassifier):
             self._guides[-1].start_from(self._settings.pretrained)
         if progress < share:
