@@ -17,7 +17,7 @@ from hiedit.errors import NoFaceError, UsageError
 from hiedit.face.search import find_faces, with_face_in
 from hiedit.imaging.geometry import Box, Pixels
 from hiedit.imaging.pyramid import Pyramid
-from hiedit.loading import FACE_NETWORKS, load_in_background, open_models
+from hiedit.loading import choose_device, load_in_background, networks_for, open_models
 from hiedit.nets.models import Models
 from hiedit.photo import Photo, read_photo
 from hiedit.recipe import Recipe, read_recipe
@@ -55,7 +55,7 @@ class Editor:
     """Holds the networks, each loaded on first use. Safe to share between threads.
 
     `models` is a folder made by `hiedit train export`. `threads` is how many one call may use.
-    `device` is `cpu` or `cuda`.
+    `device` is `cpu`, `cuda`, or `auto` for CUDA where it works.
     """
 
     def __init__(
@@ -66,6 +66,7 @@ class Editor:
         device: str = "cpu",
     ) -> None:
         self._models = models if isinstance(models, Models) else open_models(models, device)
+        choose_device(self._models, device)
         self.threads = threads or default_threads()
         self.edits: Mapping[str, EditInfo] = catalogue(self._models)
         """Every edit on offer, by name."""
@@ -89,7 +90,7 @@ class Editor:
 
     def _load(self, source: Source, boxes: Boxes, edits: Collection[str]) -> LoadedPhoto:
         parsed = [parse_box(box) for box in boxes]
-        loading = load_in_background(self._models, self._networks_for(edits))
+        loading = load_in_background(self._models, networks_for(self._models, edits))
         try:
             photo = _as_photo(source)
             pyramid = Pyramid(photo.frame, photo.srgb)
@@ -102,11 +103,6 @@ class Editor:
             faces, place = with_face_in(self._models, pyramid, box, faces)
             boxed.add(place + 1)
         return LoadedPhoto(self, photo, subjects_of(self._models, pyramid, faces), frozenset(boxed))
-
-    def _networks_for(self, edits: Collection[str]) -> list[str]:
-        """In the order of their use. Any other is loaded when a stage asks for it."""
-        makers = [name for name, entry in self._models.entries.items() if entry.edits.keys() & edits]
-        return [*FACE_NETWORKS, *makers, *(["parser"] if edits else [])]
 
 
 class LoadedPhoto:
@@ -124,13 +120,13 @@ class LoadedPhoto:
         asked = {
             self._subjects[number - 1]: recipe.edits_for(number) for number in self._chosen(recipe, faces)
         }
-        with spread_over(min(self._editor.threads, len(asked))) as spread:
+        with spread_over(self._editor.threads) as spread:
             edited = edit_photo(self._photo, asked, spread)
         described = (
             replace(face, edited=True, warnings=edited.warnings[subject]) if subject in asked else face
             for face, subject in zip(self.faces, self._subjects, strict=True)
         )
-        return Result(edited.photo, tuple(described), edited.fields)
+        return Result(edited.photo, tuple(described), edited.fields, _threads=self._editor.threads)
 
     def scores(self, face: int) -> dict[str, float]:
         """From 0 to 1, how far the face with this number shows each attribute that a network has learned."""

@@ -11,8 +11,9 @@ from hiedit.imaging.pyramid import Pyramid
 from hiedit.nets.models import Models
 from hiedit.photo import Photo
 from hiedit.stages.appearance import restyle
-from hiedit.stages.mouth import MouthPlan, plan_mouth
-from hiedit.stages.reshape import reshape
+from hiedit.stages.mouth import plan_mouth
+from hiedit.stages.mouth.plan import MouthPlan
+from hiedit.stages.reshape import prepare, reshape
 from hiedit.stages.subject import Subject
 from hiedit.threads import Spread
 
@@ -40,11 +41,13 @@ def edit_photo(photo: Photo, asked: Mapping[Subject, Sequence[Edit]], spread: Sp
         mouth = plan_mouth(photo, subject, asked[subject], reshaped.vectors)
         return mouth, reshaped.warnings + mouth.warnings
 
+    # Nothing waits for this, and without threads it never runs.
+    _ahead = spread(lambda subject: prepare(subject, asked[subject]), asked)
     warnings, mouths = {}, {}
     for subject, planned in zip(asked, spread(plan, asked), strict=True):
         mouths[subject], warnings[subject] = planned
     fields = tuple(field for mouth in mouths.values() for field in mouth.fields)
-    edited = photo.warped(fields)
+    edited = photo.warped(fields, spread)
     for mouth in mouths.values():
         edited = mouth.filled(edited)
     for subject, edits in asked.items():

@@ -13,6 +13,7 @@ from hiedit.imaging.field import WarpField, sample_sum
 from hiedit.imaging.geometry import Box, Floats, Pixels
 from hiedit.photo import Encoded, Format, Photo, encode_photo, format_for_suffix, write_atomically
 from hiedit.stages.stretch import stretch_map
+from hiedit.threads import spread_over
 
 if TYPE_CHECKING:
     import PIL.Image
@@ -40,6 +41,7 @@ class Picture:
     """Pixels with the metadata of the file that they came from, if any."""
 
     _photo: Photo = field(repr=False)
+    _threads: int = field(default=1, repr=False, kw_only=True)
 
     @classmethod
     def of(cls, pixels: Pixels) -> Picture:
@@ -49,7 +51,8 @@ class Picture:
         self, format: str | None = None, *, quality: int | None = None, strip: bool = False
     ) -> Encoded:
         """A file's bytes, in the input's format unless told, with notes on whatever it could not keep."""
-        return encode_photo(self._photo, format_named(format) if format else None, quality, strip)
+        with spread_over(self._threads) as spread:
+            return encode_photo(self._photo, format_named(format) if format else None, quality, strip, spread)
 
     def to_bytes(
         self, format: str | None = None, *, quality: int | None = None, strip: bool = False

@@ -16,7 +16,7 @@ _MOST_THREADS = 8
 class Spread(Protocol):
     """Like `map`, whose results keep their order, but free to make several calls at once."""
 
-    def __call__(self, function: Callable[[T], R], items: Iterable[T], /) -> Iterable[R]: ...
+    def __call__(self, function: Callable[[T], R], items: Iterable[T], /) -> Iterator[R]: ...
 
 
 def default_threads() -> int:

@@ -64,7 +64,7 @@ def apply(
       hiedit apply shoot/ --recursive -o edited/ --recipe look.toml --json
       hiedit apply - --attr smiling --format png < photo.jpg > smiling.png
     """
-    run = _start("_edited", **shared)
+    run = _start("_edited", attr, **shared)
     from hiedit.cli import work
 
     return work.apply(run, attr, recipe_file, alpha, face, quality, strip, stretch_map)
@@ -84,7 +84,7 @@ def inspect(**shared: Any) -> int:
       hiedit inspect group.jpg -o numbered.jpg
       hiedit inspect shoot/ --json
     """
-    run = _start("", **shared)
+    run = _start("", (), **shared)
     from hiedit.cli import work
 
     return work.inspect(run)
@@ -115,7 +115,7 @@ def preview(
       hiedit preview photo.jpg --attr smiling --attr big_nose -o sheet.png
       hiedit preview photo.jpg --recipe look.toml --strengths 0,1,2
     """
-    run = _start("_preview", inputs=[photo], **shared)
+    run = _start("_preview", attr, inputs=[photo], **shared)
     from hiedit.cli import work
 
     return work.preview(run, attr, recipe_file, alpha, strengths, face)
@@ -162,15 +162,16 @@ def completion(shell: str) -> None:
     write_stdout(script(hiedit, {}, "hiedit", "_HIEDIT_COMPLETE").source().encode())
 
 
-def _start(ending: str, models: Path | None, device: str, **shared: Any) -> "Run":
-    """Loads the face networks on one core while the other imports the rest of hiedit."""
+def _start(ending: str, attr: tuple[str, ...], models: Path | None, device: str, **shared: Any) -> "Run":
+    """Loads the networks on one core while the other imports the rest of hiedit."""
     # Two threads that both begin to import NumPy could each see a half of it.
     import numpy  # noqa: F401
 
-    from hiedit.loading import FACE_NETWORKS, load_in_background, open_models
+    from hiedit.edit import snake_case
+    from hiedit.loading import load_in_background, networks_for, open_models
 
     opened = open_models(models, device)
-    load_in_background(opened, FACE_NETWORKS)
+    load_in_background(opened, networks_for(opened, [snake_case(one.partition("=")[0]) for one in attr]))
     from hiedit.cli.work import Run
 
-    return Run.of(ending, models=opened, **shared)
+    return Run.of(ending, models=opened, device=device, **shared)

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from hiedit.cli.streams import print_result
 from hiedit.errors import ModelError, first_line
+from hiedit.nets.models import Models
 
 _REINSTALL = "install hiedit again"
+_GET_CUDA = "install hiedit's `cuda` extra and an NVIDIA driver for CUDA 13"
 _RUNTIMES = ("onnxruntime", "onnxruntime-gpu")
 
 
@@ -47,9 +49,9 @@ def _findings(own_folder: Path | None, device: str) -> Iterator[Finding]:
         yield Finding("models", False, str(error), mend_model)
     else:
         if device == "cuda":
-            mend_model = (
-                "install hiedit's `cuda` extra and an NVIDIA driver for CUDA 13, or leave out --device"
-            )
+            mend_model = f"{_GET_CUDA}, or leave out --device"
+        elif device == "auto":
+            yield _tried("device", partial(_best_device, models), mend_runtime)
         for name in models.entries:
             yield _tried(name, partial(models.self_test, name), mend_model)
     for format in Format:
@@ -70,6 +72,15 @@ def _runtime() -> str:
     if len(installed) > 1:
         raise ModelError(f"{' and '.join(sorted(installed))} share a folder, and break each other")
     return installed.pop()
+
+
+def _best_device(models: Models) -> str:
+    """Having no GPU is no fault."""
+    try:
+        models.move_to_cuda()
+    except ModelError as error:
+        return f"the CPU, since {error}"
+    return "CUDA for many photos, and the CPU for few"
 
 
 def _round_trip(format: str) -> str:

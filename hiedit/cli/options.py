@@ -33,7 +33,10 @@ models = click.option(
     "--models", type=FILE, metavar="DIR", help="Add networks made by `hiedit train export`."
 )
 device = click.option(
-    "--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="Where the networks run."
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    default="auto",
+    help="Where the networks run. The default, auto, takes CUDA for many photos, if it works.",
 )
 
 edits = _together(

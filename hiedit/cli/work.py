@@ -18,6 +18,7 @@ from hiedit.cli.streams import Place, Stream, print_result, read_stdin
 from hiedit.edit import STRENGTH_LIMIT, Edit
 from hiedit.errors import NoFaceError, OutputError, UsageError
 from hiedit.imaging.geometry import Box
+from hiedit.loading import choose_device
 from hiedit.nets.models import Models
 from hiedit.recipe import Recipe, read_recipe
 from hiedit.result import format_named
@@ -30,6 +31,8 @@ class Run:
 
     sources: Sources
     destination: Destination
+    models: Models
+    device: str
     editor: Editor
     boxes: Sequence[Box]
     jobs: int | None
@@ -46,6 +49,7 @@ class Run:
         overwrite: bool,
         box: Sequence[str],
         models: Models,
+        device: str,
         files_from: str | None = None,
         null: bool = False,
         recursive: bool = False,
@@ -57,12 +61,15 @@ class Run:
         destination = Destination.of(sources, output, ending, format, overwrite)
         if as_json and destination.file is Stream.STANDARD:
             raise UsageError("stdout cannot carry both --json and a picture: name a file with -o")
-        return cls(sources, destination, Editor(models), [parse_box(one) for one in box], jobs, as_json)
+        boxes = [parse_box(one) for one in box]
+        return cls(sources, destination, models, device, Editor(models), boxes, jobs, as_json)
 
     def each(self, work: Callable[[Job], Outcome]) -> int:
         entries = plan(self.sources, self.destination)
         cores = default_threads()
-        workers = min(self.jobs or cores, max(sum(isinstance(entry, Job) for entry in entries), 1))
+        photos = sum(isinstance(entry, Job) for entry in entries)
+        workers = min(self.jobs or cores, max(photos, 1))
+        choose_device(self.models, self.device, photos / min(workers, cores))
         # The cores go to whole files first, which never wait for each other.
         self.editor.threads = max(cores // workers, 1)
         cv2.setNumThreads(self.editor.threads)

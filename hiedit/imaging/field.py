@@ -12,6 +12,7 @@ import numpy as np
 from hiedit.imaging.geometry import Affine, Box, Floats, Pixels
 
 _INVERSION_STEPS = 60
+_CLOSE_ENOUGH = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +29,13 @@ class WarpField:
     @cached_property
     def box(self) -> Box:
         """Outside this box of the frame, the field is exactly zero."""
-        rows, columns = np.nonzero((self.vectors[..., 0] != 0) | (self.vectors[..., 1] != 0))
+        moves = (self._planes[0] != 0) | (self._planes[1] != 0)
+        rows = np.flatnonzero(moves.any(axis=1))
         if not len(rows):
             return Box(0, 0, 0, 0)
-        moving = Box.around(self.frame_from_grid(np.column_stack([columns, rows])))
+        firsts, lasts = moves[rows].argmax(axis=1), moves.shape[1] - 1 - moves[rows, ::-1].argmax(axis=1)
+        ends = np.column_stack([np.concatenate([firsts, lasts]), np.tile(rows, 2)])
+        moving = Box.around(self.frame_from_grid(ends))
         cell_reach = np.abs(self.frame_from_grid.linear).sum(axis=1).max()
         return moving.grown(int(np.ceil(cell_reach)))
 
@@ -45,15 +49,19 @@ class WarpField:
 
     def sample(self, box: Box) -> Floats:
         """The vector at each pixel of `box`."""
-        grid_from_box = (self.frame_from_grid.inverse @ Affine.shift(box.x, box.y)).matrix
+        return np.asarray(cv2.merge(self.sample_planes(box)), np.float32)
+
+    def sample_planes(self, box: Box) -> list[Pixels]:
+        """Like `sample`, with x and y apart."""
+        grid_from_box = self.frame_from_grid.inverse.matrix @ [[1, 0, box.x], [0, 1, box.y], [0, 0, 1]]
         size, flags = (box.width, box.height), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        planes = [cv2.warpAffine(plane, grid_from_box, size, flags=flags) for plane in self._planes]
-        return np.asarray(cv2.merge(planes), np.float32)
+        return [cv2.warpAffine(plane, grid_from_box, size, flags=flags) for plane in self._planes]
 
     def at(self, points: Floats) -> Floats:
         """The vector at each of n × 2 points."""
         xs, ys = np.ascontiguousarray(self.frame_from_grid.inverse(points).T[:, None], np.float32)
-        return np.column_stack([cv2.remap(plane, xs, ys, cv2.INTER_LINEAR)[0] for plane in self._planes])
+        planes = [cv2.remap(plane, xs, ys, cv2.INTER_LINEAR)[0] for plane in self._planes]
+        return np.array(planes, np.float32).T
 
     @cached_property
     def _planes(self) -> Sequence[Pixels]:
@@ -64,18 +72,27 @@ class WarpField:
 def sample_sum(fields: Sequence[WarpField], box: Box) -> Floats:
     """The sum of the fields at each pixel of `box`."""
     total = np.zeros((box.height, box.width, 2), np.float32)
+    add_samples(fields, box, np.moveaxis(total, 2, 0))
+    return total
+
+
+def add_samples(fields: Sequence[WarpField], box: Box, planes: Floats) -> None:
+    """Adds the fields to `planes`, which is (x, y) × the box's height × its width."""
     for field in fields:
         if (shared := field.box & box).area:
-            total[shared.relative_to(box).slices] += field.sample(shared)
-    return total
+            for plane, sampled in zip(planes, field.sample_planes(shared), strict=True):
+                plane[shared.relative_to(box).slices] += sampled
 
 
 def carry_points(fields: Sequence[WarpField], points: Floats) -> Floats:
     """Where the input's points land in the output, which solves `p + field(p) = point`."""
     landed = points.astype(np.float64)
     for _ in range(_INVERSION_STEPS):
+        miss = points - landed - sum(field.at(landed) for field in fields)
         # Short steps converge even where the field squeezes the picture to a fifth.
-        landed += 0.3 * (points - landed - sum(field.at(landed) for field in fields))
+        landed += 0.3 * miss
+        if np.abs(miss).max(initial=0) < _CLOSE_ENOUGH:
+            break
     return landed
 
 

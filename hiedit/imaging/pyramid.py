@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable
 
 import cv2
+import numpy as np
 
 from hiedit.imaging.geometry import Affine, Box, Pixels
 
 _BASE_SIDE = 1024
+_BAND_ROWS = 128
 
 
 class Pyramid:
@@ -51,6 +53,23 @@ def shrink(pixels: Pixels, factor: int) -> Pixels:
     if factor == 1:
         return pixels
     height, width = pixels.shape[0] // factor, pixels.shape[1] // factor
-    return cv2.resize(
-        pixels[: height * factor, : width * factor], (width, height), interpolation=cv2.INTER_AREA
-    )
+    small = np.empty((height, width, *pixels.shape[2:]), pixels.dtype)
+    # In bands, the steps on the way stay in the cache.
+    rows = max(_BAND_ROWS // factor, 1)
+    for top in range(0, height, rows):
+        band = small[top : top + rows]
+        whole = pixels[top * factor : (top + len(band)) * factor, : width * factor]
+        band[:] = _block_means(whole, factor).reshape(band.shape)
+    return small
+
+
+def _block_means(pixels: Pixels, factor: int) -> Pixels:
+    """OpenCV halves, and blurs bytes over 3 or 5 pixels, in under half the time of its general way."""
+    quick = (2, 3, 5) if pixels.dtype == np.uint8 else (2,)
+    step = next((step for step in quick if factor % step == 0), factor)
+    size = pixels.shape[1] // step, pixels.shape[0] // step
+    if step in quick[1:]:
+        means = cv2.resize(cv2.blur(pixels, (step, step)), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    else:
+        means = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    return means if step == factor else _block_means(means, factor // step)

@@ -50,18 +50,28 @@ class Models:
             raise ModelError(f"the manifest lists no model named {name}; install hiedit again")
         with self._locks[name]:
             if name not in self._networks:
-                self._networks[name] = self._load(name)
+                self._networks[name] = self._load(name, self._cuda)
         return self._networks[name]
 
     def self_test(self, name: str) -> str:
-        """Runs a network once, since only that shows whether its provider works, and describes it."""
+        """Runs a network, and describes it."""
+        return f"ran on {self._tried(name, self.network(name)).provider}, sha256 {self.entries[name].sha256}"
+
+    def move_to_cuda(self) -> None:
+        """Every network or, with an error that says why, none."""
+        moved = {name: self._tried(name, self._load(name, cuda=True)) for name in self.entries}
+        for name, network in moved.items():
+            with self._locks[name]:
+                self._networks[name] = network
+
+    def _tried(self, name: str, network: Network) -> Network:
+        """Only a run shows whether a provider works."""
         import numpy as np
 
-        network, entry = self.network(name), self.entries[name]
-        network.run(**{key: np.zeros([1, *shape]) for key, shape in entry.inputs.items()})
-        return f"ran on {network.provider}, sha256 {entry.sha256}"
+        network.run(**{key: np.zeros([1, *shape]) for key, shape in self.entries[name].inputs.items()})
+        return network
 
-    def _load(self, name: str) -> Network:
+    def _load(self, name: str, cuda: bool) -> Network:
         from hiedit.nets.network import Network
 
         path = self._paths[name]
@@ -71,4 +81,4 @@ class Models:
             raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
         if hashlib.sha256(model).hexdigest() != self.entries[name].sha256:
             raise ModelError(f"the model {path} is damaged: its hash is not the one in the manifest")
-        return Network(name, model, self._cuda)
+        return Network(name, model, cuda)

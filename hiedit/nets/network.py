@@ -1,10 +1,16 @@
 """One ONNX network, ready to run."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hiedit.errors import ModelError, first_line
 from hiedit.imaging.geometry import Floats
+from hiedit.nets.batching import Batcher, Feed
 from hiedit.nets.runtime import open_session
+
+# As many as there are threads to gather them from.
+_BATCH_SIZE = 8
 
 
 class Network:
@@ -19,6 +25,10 @@ class Network:
         except Exception as error:  # onnxruntime's errors share no narrower base
             where = " on CUDA" if cuda else ""
             raise ModelError(f"the model {name} cannot be loaded{where}: {first_line(error)}") from error
+        takes_batches = all(isinstance(one.shape[0], str) for one in self._session.get_inputs())
+        self._run: Callable[[Feed], list[Floats]] = (
+            Batcher(self._run_session, _BATCH_SIZE) if cuda and takes_batches else self._run_session
+        )
 
     @property
     def provider(self) -> str:
@@ -26,12 +36,16 @@ class Network:
         return str(self._session.get_providers()[0])
 
     def run(self, **inputs: Floats) -> list[Floats]:
-        """The outputs in the model's order. Inputs and outputs have a batch axis first."""
+        """The outputs in the model's order. Inputs and outputs are batches of one."""
         feed = {name: np.ascontiguousarray(value, np.float32) for name, value in inputs.items()}
         try:
-            outputs: list[Floats] = self._session.run(None, feed)
+            outputs = self._run(feed)
         except Exception as error:
             raise ModelError(f"the model {self._name} cannot run: {first_line(error)}") from error
         if not all(np.isfinite(output).all() for output in outputs):
             raise ModelError(f"the model {self._name} gave values that are not finite")
+        return outputs
+
+    def _run_session(self, feed: Feed) -> list[Floats]:
+        outputs: list[Floats] = self._session.run(None, feed)
         return outputs

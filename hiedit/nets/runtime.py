@@ -1,7 +1,9 @@
 """Sessions of onnxruntime, on the CPU or on CUDA."""
 
+import ctypes
 import io
 import os
+import sys
 from contextlib import redirect_stdout
 from functools import cache
 
@@ -36,6 +38,7 @@ def open_session(model: bytes, cuda: bool) -> onnxruntime.InferenceSession:
 def _load_cuda() -> None:
     if CUDA not in onnxruntime.get_available_providers():
         raise ModelError("CUDA cannot run: the installed onnxruntime is not onnxruntime-gpu")
+    _start_driver()
     onnxruntime.set_default_logger_severity(_FATAL_ONLY)
     # It reports each missing library by printing, and stdout may be carrying a picture.
     with redirect_stdout(io.StringIO()) as printed:
@@ -44,3 +47,13 @@ def _load_cuda() -> None:
         if line.startswith("Failed to load "):
             library = line.removeprefix("Failed to load ").partition(": ")[0]
             raise ModelError(f"CUDA cannot run: {library} is missing; install hiedit with its `cuda` extra")
+
+
+def _start_driver() -> None:
+    """First, since it is quick, and CUDA's libraries take long to load."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        raise ModelError("CUDA cannot run: no NVIDIA driver is installed") from None
+    if status := driver.cuInit(0):
+        raise ModelError(f"CUDA cannot run: the NVIDIA driver finds no GPU that it can use (error {status})")

@@ -6,6 +6,7 @@ from typing import Protocol
 from hiedit.photo.colour import Model
 from hiedit.photo.formats import Format
 from hiedit.photo.photo import Photo
+from hiedit.threads import Spread
 
 VIDEO_LOSS = "the motion photo's video was dropped: it shows the unedited picture"
 VIEWS_LOSS = "the file's other views were dropped: they show the unedited picture"
@@ -22,6 +23,8 @@ class Encoded:
 class Options:
     quality: int | None = None
     strip: bool = False
+    spread: Spread = map
+    """It never changes the bytes."""
 
 
 @dataclass(frozen=True)

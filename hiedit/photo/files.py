@@ -16,6 +16,7 @@ from hiedit.photo.conversion import converted
 from hiedit.photo.formats import RAW_REFUSAL, Format, check_size, format_of, refusal_for_suffix
 from hiedit.photo.photo import Photo
 from hiedit.photo.samples import ignoring_float_warnings
+from hiedit.threads import Spread
 
 # The codec libraries have no common error class.
 _LIBRARY_ERRORS = (ValueError, RuntimeError, EOFError, SyntaxError, OSError)
@@ -42,7 +43,11 @@ def read_photo(source: Path | bytes) -> Photo:
 
 @ignoring_float_warnings
 def encode_photo(
-    photo: Photo, format: Format | None = None, quality: int | None = None, strip: bool = False
+    photo: Photo,
+    format: Format | None = None,
+    quality: int | None = None,
+    strip: bool = False,
+    spread: Spread = map,
 ) -> Encoded:
     """Without a format, the photo's own. A quality from 1 to 100 compresses all of a lossy format afresh."""
     format = format or photo.format
@@ -63,7 +68,7 @@ def encode_photo(
     if not is_native:
         photo = converted(photo, format, codec.CAPACITY)
     try:
-        encoded = codec.encode(photo, Options(quality, strip))
+        encoded = codec.encode(photo, Options(quality, strip, spread))
     except _LIBRARY_ERRORS as error:
         raise OutputError(f"cannot encode as {format.label}: {first_line(error)}") from error
     return Encoded(encoded.data, tuple(dict.fromkeys((*photo.losses, *encoded.notes))))

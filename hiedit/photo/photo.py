@@ -22,6 +22,7 @@ from hiedit.photo.orientation import Orientation
 from hiedit.photo.raster import Raster
 from hiedit.photo.samples import displayable, ignoring_float_warnings
 from hiedit.photo.warp import warped
+from hiedit.threads import Spread
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -109,10 +110,10 @@ class Photo:
         return self.orientation.turn(self.space.seen(small))
 
     @ignoring_float_warnings
-    def warped(self, fields: Sequence[WarpField]) -> Photo:
+    def warped(self, fields: Sequence[WarpField], spread: Spread = map) -> Photo:
         stored = [field.carried(self._stored_from_displayed) for field in fields]
         layers = tuple(replace(layer, photo=self._warp_along(layer.photo, fields)) for layer in self.layers)
-        return replace(self, raster=warped(self.raster, self.space, stored), layers=layers)
+        return replace(self, raster=warped(self.raster, self.space, stored, spread), layers=layers)
 
     @ignoring_float_warnings
     def retouched(self, box: Box, retouch: Callable[[Floats], Floats]) -> Photo:

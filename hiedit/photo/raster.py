@@ -52,10 +52,10 @@ class Raster:
             pixels[place.slices] = kept
         return pixels
 
-    def bands(self) -> Iterator[Box]:
-        """Runs of whole rows, small enough to work on in floats."""
+    def bands(self, multiple: int = 1) -> Iterator[Box]:
+        """Runs of whole rows, small enough to work on in floats. All but the last are a `multiple` high."""
         frame = self.frame
-        rows = max(_BAND_PIXELS // frame.width, 1)
+        rows = max(_BAND_PIXELS // frame.width // multiple, 1) * multiple
         return (Box(0, y, frame.width, rows) & frame for y in range(0, frame.height, rows))
 
     def touches(self, box: Box) -> bool:

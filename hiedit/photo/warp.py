@@ -9,29 +9,33 @@ from hiedit.imaging.geometry import Box, Floats, Pixels
 from hiedit.imaging.resample import Patch, warp_patches
 from hiedit.photo.colour import Alpha, ColourSpace
 from hiedit.photo.raster import Raster
-from hiedit.photo.samples import from_unit, to_unit
+from hiedit.photo.samples import from_unit, ignoring_float_warnings, to_unit
+from hiedit.threads import Spread
 
 _CHANNELS_AT_ONCE = 4
 
 
-def warped(raster: Raster, space: ColourSpace, fields: Sequence[WarpField]) -> Raster:
+def warped(raster: Raster, space: ColourSpace, fields: Sequence[WarpField], spread: Spread) -> Raster:
+    def moved(crop: Callable[[Box], Pixels]) -> list[Patch]:
+        def group(first: int) -> list[Patch]:
+            channels = slice(first, first + _CHANNELS_AT_ONCE)
+            return warp_patches(lambda box: crop(box)[..., channels], raster.frame, fields, spread)
+
+        groups = [group(first) for first in range(0, raster.original.shape[2], _CHANNELS_AT_ONCE)]
+        return groups[0] if len(groups) == 1 else [_stacked(same) for same in zip(*groups, strict=True)]
+
     if space.alpha is Alpha.NONE:
-        return raster.patched(_warp_channels(raster.crop, raster, fields))
+        return raster.patched(moved(raster.crop))
     # Weighing colour by opacity keeps the invisible colour of clear pixels from bleeding into the picture.
-    weighed = _warp_channels(lambda box: _weighed(raster.crop(box), space), raster, fields)
+    weighed = moved(lambda box: _weighed(raster.crop(box), space))
     return raster.patched([Patch(p.box, _unweighed(p.pixels, raster.crop(p.box), space)) for p in weighed])
 
 
-def _warp_channels(crop: Callable[[Box], Pixels], raster: Raster, fields: Sequence[WarpField]) -> list[Patch]:
-    def warp(first: int) -> list[Patch]:
-        return warp_patches(
-            lambda box: crop(box)[..., first : first + _CHANNELS_AT_ONCE], raster.frame, fields
-        )
-
-    groups = [warp(first) for first in range(0, raster.original.shape[2], _CHANNELS_AT_ONCE)]
-    return [Patch(same[0].box, np.dstack([p.pixels for p in same])) for same in zip(*groups, strict=True)]
+def _stacked(patches: Sequence[Patch]) -> Patch:
+    return Patch(patches[0].box, np.dstack([patch.pixels for patch in patches]))
 
 
+@ignoring_float_warnings
 def _weighed(pixels: Pixels, space: ColourSpace) -> Floats:
     unit = to_unit(pixels)
     if space.alpha is Alpha.STRAIGHT:

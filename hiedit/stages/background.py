@@ -7,7 +7,7 @@ from hiedit.face import mesh
 from hiedit.face.parts import Part
 from hiedit.imaging.geometry import Floats, pixel_centres
 from hiedit.imaging.matting import blurred
-from hiedit.stages.grid import smoothstep
+from hiedit.stages.grid import scaled, smoothstep
 from hiedit.stages.regions import Region, distance_to, lengths, likelihood, polygons
 from hiedit.stages.subject import Subject
 
@@ -34,8 +34,7 @@ def with_still_background(subject: Subject, vectors: Floats) -> Floats:
     # The longer the paths along the edge, the more its stairs would shear them.
     distance = blurred(distance_to(swept), max(_SOFTNESS * step, 0.7))
     kept = (1 - _SLOWING * distance / np.maximum(lengths(vectors), np.float32(1e-6))).clip(0)
-    still: Floats = vectors * kept[..., None]
-    return still
+    return scaled(vectors, kept)
 
 
 def _head(subject: Subject) -> Region:

@@ -71,6 +71,11 @@ class FaceGrid:
         return np.asarray(cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), np.float32)
 
 
+def scaled(vectors: Floats, factors: Floats) -> Floats:
+    """Each vector times its cell's factor. NumPy is several times slower to spread one over a pair."""
+    return np.asarray(cv2.multiply(vectors, cv2.merge([factors, factors]), dtype=cv2.CV_32F), np.float32)
+
+
 def smoothstep(values: Floats) -> Floats:
     """From 0 at or below 0 to 1 at or above 1, with no kink."""
     clipped = np.clip(values, 0, 1)

@@ -6,7 +6,7 @@ from hiedit.face import mesh
 from hiedit.face.parts import Part, lens_hulls
 from hiedit.imaging.geometry import Box, Floats, hull
 from hiedit.imaging.matting import blurred
-from hiedit.stages.grid import smoothstep
+from hiedit.stages.grid import scaled, smoothstep
 from hiedit.stages.regions import (
     Region,
     distance_to,
@@ -36,8 +36,12 @@ _NOSE = (mesh.NOSE_RIDGE[3], *mesh.NOSE_BASE)
 def with_covers_held(subject: Subject, vectors: Floats) -> Floats:
     """Exactly zero on what is held. Beside it the speed may grow only so fast, which bounds the stretch."""
     speed = np.maximum(lengths(vectors), np.float32(1e-6))
-    held: Floats = vectors * np.tanh(subject.remember(_speed_limit) / speed)[..., None]
-    return held
+    return scaled(vectors, np.tanh(subject.remember(_speed_limit) / speed))
+
+
+def find_covers(subject: Subject) -> None:
+    """The part of holding that needs no vectors, so that it can be done while they are predicted."""
+    subject.remember(_speed_limit)
 
 
 def freedom(subject: Subject) -> Floats:

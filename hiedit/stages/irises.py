@@ -1,6 +1,5 @@
 """Keeps irises round: the lids slide over them, as they do on a real eye."""
 
-import cv2
 import numpy as np
 
 from hiedit.face import mesh
@@ -53,6 +52,10 @@ def _opening(lids: Floats) -> float:
 
 
 def _depth_inside(polygon: Floats, cells: Floats) -> Floats:
-    outline = polygon.astype(np.float32)
-    depths = [cv2.pointPolygonTest(outline, cell, True) for cell in cells.reshape(-1, 2).tolist()]
-    return np.reshape(depths, cells.shape[:2])
+    """Each cell's distance from the outline, negative outside it."""
+    corners, places = (np.asarray(points @ [1, 1j], np.complex64) for points in (polygon, cells))
+    offsets, sides = places - corners[:, None, None], (np.roll(corners, -1) - corners)[:, None, None]
+    along = (offsets * sides.conj()).real / np.maximum(np.abs(sides) ** 2, 1e-12)
+    distances: Floats = np.abs(offsets - along.clip(0, 1) * sides).min(axis=0)
+    turned = np.angle(np.roll(offsets, -1, axis=0) * offsets.conj()).sum(axis=0)
+    return np.where(np.abs(turned) > np.pi, distances, -distances)

@@ -7,7 +7,7 @@ import numpy as np
 from hiedit.edit import Edit, EditInfo
 from hiedit.imaging.geometry import Floats
 from hiedit.nets.models import Models
-from hiedit.stages.grid import FEATURE_MARGIN
+from hiedit.stages.grid import FEATURE_MARGIN, scaled
 from hiedit.stages.subject import Subject
 
 KIND = "warp"
@@ -43,7 +43,7 @@ def _unit_vectors(subject: Subject, edit: str, direction: int) -> Floats:
     change = np.array([direction * (edit == other) for other in subject.models.entries[name].edits], float)
     planes, _ = _run(subject, name, change)
     vectors = np.dstack([grid.resampled(plane, subject.crop_from_photo) for plane in planes])
-    return vectors * (grid.zoom * grid.fade(FEATURE_MARGIN))
+    return scaled(vectors, grid.zoom * grid.fade(FEATURE_MARGIN))
 
 
 def _run(subject: Subject, name: str, change: Floats) -> tuple[Floats, Floats]:

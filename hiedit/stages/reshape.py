@@ -9,10 +9,11 @@ from hiedit.edit import Edit
 from hiedit.imaging.geometry import Floats
 from hiedit.stages.background import with_still_background
 from hiedit.stages.flow import LEAST_DETERMINANT, flowed, least_determinant
-from hiedit.stages.holding import with_covers_held
+from hiedit.stages.holding import find_covers, with_covers_held
 from hiedit.stages.irises import with_round_irises
-from hiedit.stages.learned import learned_vectors
+from hiedit.stages.learned import KIND, learned_vectors
 from hiedit.stages.shape import shape_vectors
+from hiedit.stages.shape.controls import CONTROLS
 from hiedit.stages.subject import Subject
 
 _EASING = 0.85
@@ -25,6 +26,13 @@ class Reshaped:
     vectors: Floats
     """On the subject's grid."""
     warnings: tuple[str, ...] = ()
+
+
+def prepare(subject: Subject, edits: Sequence[Edit]) -> None:
+    """Work that `reshape` will otherwise do itself, for a thread that is free."""
+    makers = subject.models.makers(KIND)
+    if any(edit.strength and (edit.name in makers or edit.name in CONTROLS) for edit in edits):
+        find_covers(subject)
 
 
 def reshape(subject: Subject, edits: Sequence[Edit]) -> Reshaped:

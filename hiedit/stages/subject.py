@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,6 +26,7 @@ class Subject:
     face: Face
     neighbours: Sequence[Face] = ()
     _remembered: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    _locks: dict[Hashable, threading.Lock] = field(default_factory=dict, repr=False)
 
     @cached_property
     def crop_from_photo(self) -> Affine:
@@ -41,7 +43,8 @@ class Subject:
     def remember(self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """`compute(self, *arguments)`, run only once, so that another strength costs no network pass."""
         key = (compute, *arguments)
-        if key not in self._remembered:
-            self._remembered[key] = compute(self, *arguments)
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._remembered:
+                self._remembered[key] = compute(self, *arguments)
         result: T = self._remembered[key]
         return result

@@ -12,6 +12,7 @@ from api.scenes import ASTRONAUT, changed_faces, group, head, portrait, scene, s
 import hiedit
 from hiedit.imaging.field import WarpField
 from hiedit.imaging.geometry import Affine, Box, pixel_centres
+from hiedit.imaging.resample import resampled
 from hiedit.photo import Photo
 from hiedit.stages.stretch import stretch_map
 
@@ -61,9 +62,9 @@ def test_threads_share_an_editor():
 def test_the_field_is_the_warp():
     result = EDITOR.apply(portrait(), "nose_width=2")
     sources = result.field() + pixel_centres(Box(0, 0, 512, 512))
-    warped = cv2.remap(portrait(), sources[..., 0], sources[..., 1], cv2.INTER_LANCZOS4)
+    warped = resampled(portrait(), *cv2.split(sources))
     assert np.abs(result.field()).max() > 1
-    assert np.abs(warped.astype(int) - result.to_array()).max() <= 4
+    assert np.abs(warped.astype(int) - result.to_array()).max() <= 3
 
 
 @pytest.mark.parametrize(

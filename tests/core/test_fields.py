@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from hiedit.imaging.field import WarpField, carry_points, jacobian_determinant, sample_sum
 from hiedit.imaging.geometry import Affine, Box, pixel_centres
 from hiedit.imaging.pyramid import Pyramid, shrink
-from hiedit.imaging.resample import warp_patches
+from hiedit.imaging.resample import resampled, warp_patches
 
 FRAME = Box(0, 0, 600, 400)
 
@@ -47,9 +49,7 @@ def test_a_field_is_backward():
 def test_tiles_give_the_whole_frame_warp_and_touch_nothing_else(scale, radians, x, dtype):
     fields = [bump(2, -1).carried(Affine.shift(x, 200) @ Affine.similarity(scale, radians)), bump(1, 1)]
     pixels, vectors = cv2.blur(noise(dtype), (9, 9)), sample_sum(fields, FRAME)
-    whole = cv2.remap(
-        pixels, *cv2.split(vectors + pixel_centres(FRAME)), cv2.INTER_LANCZOS4, None, cv2.BORDER_REFLECT
-    )
+    whole = resampled(pixels, *cv2.split(vectors + pixel_centres(FRAME)))
     result, still = warped(pixels, fields), ~vectors.any(axis=2)
     assert (result[still] == pixels[still]).all()
     assert np.abs(result.astype(float) - whole).max() <= 2
@@ -81,3 +81,20 @@ def test_a_view_shows_the_place_that_its_transform_names(scale):
     assert (moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]) == pytest.approx(
         (30, 34), abs=0.05
     )
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.integers(2, 15), st.integers(1, 5), st.sampled_from([np.uint8, np.uint16, np.float32]))
+def test_shrinking_gives_the_mean_of_each_whole_block(factor, channels, dtype):
+    pixels = np.tile(noise(dtype)[:, :101], 2)[..., :channels].copy()
+    height, width = FRAME.height // factor, 101 // factor
+    blocks = pixels[: height * factor, : width * factor].reshape(height, factor, width, factor, channels)
+    np.testing.assert_allclose(shrink(pixels, factor), blocks.mean(axis=(1, 3)), atol=1.5)
+
+
+@pytest.mark.parametrize("name", ["astronaut", "grace_hopper"])
+def test_resampling_keeps_as_much_detail_as_lanczos(name):
+    grey = cv2.imread(Path(__file__).parents[2] / f"examples/{name}.jpg", cv2.IMREAD_GRAYSCALE)
+    xs, ys = cv2.split(pixel_centres(Box(0, 0, 400, 400)) * 1.01 + 9)
+    ours, lanczos = resampled(grey, xs, ys), cv2.remap(grey, xs, ys, cv2.INTER_LANCZOS4)
+    assert 0.98 < cv2.Laplacian(ours, cv2.CV_32F).std() / cv2.Laplacian(lanczos, cv2.CV_32F).std() < 1.04

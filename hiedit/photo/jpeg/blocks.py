@@ -4,6 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -12,6 +14,7 @@ from hiedit.imaging.geometry import Box, Floats, Pixels
 from hiedit.photo.colour import LUMA
 from hiedit.photo.jpeg.segments import Frame
 from hiedit.photo.raster import Raster
+from hiedit.threads import Spread
 
 _RED, _GREEN, _BLUE = LUMA
 _YCC_FROM_RGB = (
@@ -26,40 +29,67 @@ _TILE_UNITS = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    """Some of the blocks of one row."""
+class _Blocks:
+    """One component's blocks in a tile."""
 
-    columns: Pixels
+    component: int
+    box: Box
+    """In blocks."""
     coefficients: Pixels
+    changed: Pixels
 
 
-def changed_blocks(
-    raster: Raster, frame: Frame, tables: Mapping[int, Pixels], has_luma: bool
-) -> Mapping[tuple[int, int], Sequence[Run]]:
-    """By component and row of blocks."""
-    across, down = max(c.across for c in frame.components), max(c.down for c in frame.components)
-    runs = defaultdict(list)
-    for tile in _touched_tiles(raster, 8 * across, 8 * down):
-        context = Box(
-            tile.x - 8 * across, tile.y - 8 * down, tile.width + 16 * across, tile.height + 16 * down
-        )
-        inside = context & raster.frame
-        pixels = raster.crop(inside)
-        change = np.atleast_3d(cv2.absdiff(pixels, raster.original[inside.slices]))
-        changed = _padded(change, inside, context, cv2.BORDER_CONSTANT)[tile.relative_to(context).slices]
-        planes = _planes(_padded(pixels, inside, context, cv2.BORDER_REPLICATE), has_luma)
-        for index, (component, plane) in enumerate(zip(frame.components, planes, strict=True)):
-            step_x, step_y = across // component.across, down // component.down
-            rows, columns = tile.height // (8 * step_y), tile.width // (8 * step_x)
-            wanted = changed.reshape(rows, 8 * step_y, -1).max(axis=1).reshape(rows, columns, -1).any(axis=2)
-            margin_x, margin_y = 8 * component.across, 8 * component.down
-            samples = _subsampled(plane, step_x, step_y)[margin_y:-margin_y, margin_x:-margin_x]
-            coefficients = _quantised(samples, tables[component.table])
-            for row in np.flatnonzero(wanted.any(axis=1)):
-                chosen = np.flatnonzero(wanted[row])
-                run = Run(chosen + tile.x // (8 * step_x), coefficients[row, chosen])
-                runs[index, int(row) + tile.y // (8 * step_y)].append(run)
-    return runs
+class Changes:
+    """With threads to `spread` over, they are worked out while libjpeg reads the old blocks."""
+
+    def __init__(
+        self, raster: Raster, frame: Frame, tables: Mapping[int, Pixels], has_luma: bool, spread: Spread
+    ) -> None:
+        self._components = frame.components
+        across, self._down = _most_samples(frame)
+        in_tile = partial(_blocks_in, raster, frame, tables, has_luma)
+        self._tiles = spread(in_tile, _touched_tiles(raster, 8 * across, 8 * self._down))
+        self._rows: dict[tuple[int, int], list[_Blocks]] = defaultdict(list)
+
+    def write(self, top: int, component: int, row: int, blocks: Pixels) -> None:
+        """Into one row of blocks, which is counted from the row of pixels `top`."""
+        for new in chain.from_iterable(self._tiles):
+            for place in range(new.box.y, new.box.bottom):
+                self._rows[new.component, place].append(new)
+        row += top // 8 * self._components[component].down // self._down
+        for new in self._rows.get((component, row), ()):
+            # A row of blocks ends with the picture, and a tile with the last unit.
+            old = blocks[new.box.x : new.box.right]
+            part = row - new.box.y, slice(len(old))
+            np.copyto(old, new.coefficients[part], where=new.changed[part])
+
+
+def _most_samples(frame: Frame) -> tuple[int, int]:
+    """Across and down, in blocks per unit."""
+    return max(one.across for one in frame.components), max(one.down for one in frame.components)
+
+
+def _blocks_in(
+    raster: Raster, frame: Frame, tables: Mapping[int, Pixels], has_luma: bool, tile: Box
+) -> list[_Blocks]:
+    across, down = _most_samples(frame)
+    context = Box(tile.x - 8 * across, tile.y - 8 * down, tile.width + 16 * across, tile.height + 16 * down)
+    inside = context & raster.frame
+    pixels = raster.crop(inside)
+    change = np.atleast_3d(cv2.absdiff(pixels, raster.original[inside.slices]))
+    change = _padded(change, inside, context, cv2.BORDER_CONSTANT)[tile.relative_to(context).slices]
+    planes = _planes(_padded(pixels, inside, context, cv2.BORDER_REPLICATE), has_luma)
+    found = []
+    for index, (component, plane) in enumerate(zip(frame.components, planes, strict=True)):
+        step_x, step_y = across // component.across, down // component.down
+        width, height = 8 * step_x, 8 * step_y
+        box = Box(tile.x // width, tile.y // height, tile.width // width, tile.height // height)
+        by_row = change.reshape(box.height, height, -1).max(axis=1)
+        changed = by_row.reshape(box.height, box.width, -1).any(axis=2, keepdims=True)
+        margin_x, margin_y = 8 * component.across, 8 * component.down
+        samples = _subsampled(plane, step_x, step_y)[margin_y:-margin_y, margin_x:-margin_x]
+        found.append(_Blocks(index, box, _quantised(samples, tables[component.table]), changed))
+    return found
 
 
 def _touched_tiles(raster: Raster, unit_width: int, unit_height: int) -> Iterator[Box]:
@@ -112,6 +142,8 @@ def _quantised(samples: Floats, steps: Pixels) -> Pixels:
     rows, columns = samples.shape[0] // 8, samples.shape[1] // 8
     # Products this small stay on one thread.
     spectra = (basis @ samples.reshape(rows, 8, -1)).reshape(rows, -1, 8) @ basis.T
-    blocks = spectra.reshape(rows, 8, columns, 8).swapaxes(1, 2).reshape(rows, columns, 64)
-    quantised: Pixels = np.rint(blocks / steps.astype(np.float32)).clip(-1023, 1023).astype(np.int16)
+    spectra = spectra.reshape(rows, 8, -1)
+    spectra /= np.tile(steps.reshape(8, 8).astype(np.float32), columns)
+    levels = np.rint(spectra, out=spectra).astype(np.int16).clip(np.int16(-1023), np.int16(1023))
+    quantised: Pixels = levels.reshape(rows, 8, columns, 8).swapaxes(1, 2).reshape(rows, columns, 64)
     return quantised

@@ -75,10 +75,10 @@ def _stream(photo: Photo, old: Sequence[Segment], options: Options) -> list[Segm
     """The coded picture, after the segments that name its colour model."""
     old_jfif = [headers.without_thumbnail(s) for s in old if s.is_a(*headers.JFIF)][:1]
     if old and options.quality is None:
-        stream = [*(s for s in old if s.names_colour_model), *spliced(old, photo.raster)]
+        stream = [*(s for s in old if s.names_colour_model), *spliced(old, photo.raster, options.spread)]
     else:
         subsampling = subsampling_of(old) if old else Subsampling.NONE if photo.lossless else Subsampling.S420
-        stream = compressed(photo.raster, options.quality or _DEFAULT_QUALITY, subsampling)
+        stream = compressed(photo.raster, options.quality or _DEFAULT_QUALITY, subsampling, options.spread)
     rest = [s for s in stream if not s.is_a(*headers.JFIF)]
     if len(rest) == len(stream):
         return rest

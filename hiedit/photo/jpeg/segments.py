@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,9 +14,9 @@ from hiedit.imaging.geometry import Pixels
 from hiedit.photo.metadata.directory import Buffer
 
 APP0, APP1, APP2, APP11, APP13, APP14, COMMENT = 0xE0, 0xE1, 0xE2, 0xEB, 0xED, 0xEE, 0xFE
-SCAN, _QUANTISATION, _RESTART_INTERVAL, _END = 0xDA, 0xDB, 0xDD, 0xD9
+SCAN, RESTART_INTERVAL, _HUFFMAN, _QUANTISATION, _END = 0xDA, 0xDD, 0xC4, 0xDB, 0xD9
 LONGEST_PAYLOAD = 65533
-_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_FRAMES = frozenset(range(0xC0, 0xD0)) - {_HUFFMAN, 0xC8, 0xCC}
 # Inside a scan, FF is followed by a stuffed zero, a restart marker or more FF.
 _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 _ZIGZAG = sorted(range(64), key=lambda n: (n // 8 + n % 8, n // 8 if (n // 8 + n % 8) % 2 else n % 8))
@@ -66,6 +67,16 @@ class Frame:
         bits, height, width = struct.unpack_from(">BHH", header.payload)
         rows = struct.iter_unpack("xBB", header.payload[6:])
         return cls(header.marker, bits, height, width, tuple(Component(n >> 4, n & 15, t) for n, t in rows))
+
+    @property
+    def unit_height(self) -> int:
+        """Of a coding unit, which is a single block where there is a single component."""
+        return 8 * max(one.down for one in self.components) if len(self.components) > 1 else 8
+
+    @property
+    def units_across(self) -> int:
+        width = 8 * max(one.across for one in self.components) if len(self.components) > 1 else 8
+        return math.ceil(self.width / width)
 
     @property
     def is_progressive(self) -> bool:
@@ -120,8 +131,26 @@ def payloads(segments: Iterable[Segment], marker: int, signature: bytes) -> list
     return [segment.payload[len(signature) :] for segment in segments if segment.is_a(marker, signature)]
 
 
+def with_height(segment: Segment, height: int) -> Segment:
+    """A frame header for another height. Any other segment stays as it is."""
+    if segment.marker not in _FRAMES:
+        return segment
+    return Segment(segment.marker, segment.payload[:1] + height.to_bytes(2) + segment.payload[3:])
+
+
 def restart_interval(segments: Iterable[Segment]) -> int:
-    return int.from_bytes(next(iter(payloads(segments, _RESTART_INTERVAL, b"")), b""))
+    return int.from_bytes(next(iter(payloads(segments, RESTART_INTERVAL, b"")), b""))
+
+
+def huffman_tables(segments: Sequence[Segment]) -> set[bytes]:
+    """Each as it is stored: its class and number, 16 counts of codes, and their symbols."""
+    tables = set()
+    for payload in payloads(segments, _HUFFMAN, b""):
+        while payload:
+            length = 17 + sum(payload[1:17])
+            tables.add(payload[:length])
+            payload = payload[length:]
+    return tables
 
 
 def quantisation_tables(segments: Sequence[Segment]) -> dict[int, Pixels]:

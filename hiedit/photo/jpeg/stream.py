@@ -3,28 +3,33 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from hiedit.errors import InputError
-from hiedit.imaging.geometry import Pixels
+from hiedit.imaging.geometry import Box, Pixels
 from hiedit.photo.formats import check_size
 from hiedit.photo.jpeg import turbo
-from hiedit.photo.jpeg.blocks import changed_blocks
+from hiedit.photo.jpeg.blocks import Changes
 from hiedit.photo.jpeg.segments import (
     APP0,
     SCAN,
     Frame,
     Segment,
+    huffman_tables,
     join,
     quantisation_tables,
     restart_interval,
     split,
 )
+from hiedit.photo.jpeg.strips import Strip, stacked
 from hiedit.photo.raster import Raster
+from hiedit.threads import Spread
 
 # Fitting Huffman tables takes a second pass, so it is spent only where the standard ones do this much worse.
 _TOLERATED_GROWTH = 1.15
+_TALLEST_UNIT = 32
 
 
 def decode_stream(segments: Sequence[Segment]) -> Pixels:
@@ -39,33 +44,46 @@ def decode_stream(segments: Sequence[Segment]) -> Pixels:
     return np.invert(pixels, out=pixels) if pixels.shape[2] == 4 else pixels
 
 
-def spliced(segments: Sequence[Segment], raster: Raster) -> list[Segment]:
+def spliced(segments: Sequence[Segment], raster: Raster, spread: Spread = map) -> list[Segment]:
     """The coding segments, with new coefficients for the blocks that the raster's patches change."""
     old = [segment for segment in segments if segment.is_coding]
     if not raster.patches:
         return old
-    data, frame = _bare(segments), Frame.of(segments)
-    runs = changed_blocks(raster, frame, quantisation_tables(segments), turbo.read_header(data).has_luma)
-
-    def edit_row(component: int, row: int, blocks: Pixels) -> None:
-        for run in runs.get((component, row), ()):
-            blocks[run.columns] = run.coefficients
-
-    coding = turbo.Coding(frame.is_progressive, frame.is_arithmetic, False, restart_interval(segments))
-    new = turbo.transcode(data, coding, edit_row)
-    if len(new) > _TOLERATED_GROWTH * len(data) and not (coding.progressive or coding.arithmetic):
-        new = turbo.transcode(data, replace(coding, optimised=True), edit_row)
+    frame, model = Frame.of(old), [segment for segment in segments if segment.names_colour_model]
+    data = _bare(segments)
+    changes = Changes(raster, frame, quantisation_tables(old), turbo.read_header(data).has_luma, spread)
+    coding = turbo.Coding(frame.is_progressive, frame.is_arithmetic, False, restart_interval(old))
+    is_sequential = not (coding.progressive or coding.arithmetic)
+    top, bottom = min(p.box.y for p in raster.patches), max(p.box.bottom for p in raster.patches)
+    # libjpeg writes the standard codes, so only a file that has those can keep the rest of its bytes.
+    if is_sequential and _has_standard_codes(old) and (strip := Strip.around(old, top, bottom)):
+        part = turbo.transcode(_bare([*model, *strip.segments]), coding, partial(changes.write, strip.top))
+        coded = split(part)[0]
+        if (coded[-1].payload, restart_interval(coded)) == (old[-1].payload, coding.restart_interval):
+            return strip.replaced_by(coded[-1].scan)
+    new = turbo.transcode(data, coding, partial(changes.write, 0))
+    if is_sequential and len(new) > _TOLERATED_GROWTH * len(data):
+        new = turbo.transcode(data, replace(coding, optimised=True), partial(changes.write, 0))
     return [segment for segment in split(new)[0] if segment.is_coding]
 
 
-def compressed(raster: Raster, quality: int, subsampling: turbo.Subsampling) -> list[Segment]:
+def _has_standard_codes(segments: Sequence[Segment]) -> bool:
+    standard = split(turbo.compress(np.zeros((1, 1, 3), np.uint8), 50, turbo.Subsampling.NONE))[0]
+    return huffman_tables(segments) <= huffman_tables(standard)
+
+
+def compressed(raster: Raster, quality: int, subsampling: turbo.Subsampling, spread: Spread) -> list[Segment]:
     """All of the picture afresh, with the segment that names its colour model."""
-    pixels = raster.flattened()
-    if pixels.shape[2] == 1:
+    if raster.original.shape[2] == 1:
         subsampling = turbo.Subsampling.GREY
     elif subsampling is turbo.Subsampling.UNUSUAL:
         subsampling = turbo.Subsampling.NONE
-    return split(turbo.compress(~pixels if pixels.shape[2] == 4 else pixels, quality, subsampling))[0]
+
+    def strip(band: Box) -> list[Segment]:
+        pixels = raster.crop(band)
+        return split(turbo.compress(~pixels if pixels.shape[2] == 4 else pixels, quality, subsampling))[0]
+
+    return stacked(list(spread(strip, raster.bands(_TALLEST_UNIT))))
 
 
 def subsampling_of(segments: Sequence[Segment]) -> turbo.Subsampling:

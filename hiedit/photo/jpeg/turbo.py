@@ -7,7 +7,7 @@ import ctypes
 import importlib.util
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from ctypes import POINTER, byref, c_char_p, c_int, c_short, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_int, c_short, c_size_t, c_void_p
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -65,7 +65,7 @@ class _Region(ctypes.Structure):
     _fields_ = (("x", c_int), ("y", c_int), ("width", c_int), ("height", c_int))
 
 
-_Filter = ctypes.CFUNCTYPE(c_int, POINTER(c_short), _Region, _Region, c_int, c_int, c_void_p)
+_Filter = ctypes.CFUNCTYPE(c_int, c_void_p, _Region, _Region, c_int, c_int, c_void_p)
 
 
 class _Transform(ctypes.Structure):
@@ -105,12 +105,11 @@ def transcode(data: bytes, coding: Coding, edit_row: Callable[[int, int, Pixels]
     with _instance() as handle:
         restart_interval = _restart_interval_field(handle) if coding.restart_interval else c_int()
 
-        def visit(
-            blocks: "ctypes._Pointer[c_short]", row: _Region, _: _Region, component: int, *__: object
-        ) -> int:
+        def visit(start: int, row: _Region, _: _Region, component: int, *__: object) -> int:
             try:
                 restart_interval.value = coding.restart_interval
-                edit_row(component, row.y // 8, np.ctypeslib.as_array(blocks, (row.width // 8, 64)))
+                blocks = np.frombuffer((c_short * (8 * row.width)).from_address(start), np.int16)
+                edit_row(component, row.y // 8, blocks.reshape(-1, 64))
             except BaseException as failure:
                 # ctypes would print it and go on, and Ctrl-C would leave a row unedited.
                 failures.append(failure)

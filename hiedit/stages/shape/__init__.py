@@ -8,7 +8,7 @@ from hiedit.edit import Edit, EditInfo
 from hiedit.face import mesh
 from hiedit.face.face import Face
 from hiedit.imaging.geometry import Box, Floats
-from hiedit.stages.grid import FEATURE_MARGIN, OUTLINE_MARGIN, FaceGrid, smoothstep
+from hiedit.stages.grid import FEATURE_MARGIN, OUTLINE_MARGIN, FaceGrid, scaled, smoothstep
 from hiedit.stages.regions import distance_to, dots
 from hiedit.stages.shape.controls import CONTROLS
 from hiedit.stages.shape.handles import at_handles, on_silhouette, slack
@@ -33,15 +33,21 @@ def shape_vectors(subject: Subject, edits: Sequence[Edit]) -> Floats:
     if not steps.any():
         return vectors
     # The vectors are followed as a flow, so each belongs at the middle of its handle's path.
-    points = on_silhouette(grid.points)
+    points, looseness = subject.remember(_resting_points)
     midway = points + steps / 2
     support = _support(grid, midway[steps.any(axis=1)])
     support *= grid.fade(OUTLINE_MARGIN if steps[list(mesh.OUTLINE)].any() else FEATURE_MARGIN)
     box = Box.around(midway[steps.any(axis=1)]).grown(int(_STILL * grid.face_width) + 1) & grid.box
-    looseness = slack(points / grid.face_width, face.mesh[:, 2] / face.width)
     field = spline(at_handles(midway), at_handles(-steps), at_handles(looseness), grid.face_width, box)
-    vectors[box.slices] = field * support[box.slices]
+    vectors[box.slices] = scaled(field, support[box.slices])
     return vectors
+
+
+def _resting_points(subject: Subject) -> tuple[Floats, Floats]:
+    """The landmarks on the grid, and the slack of each."""
+    grid, face = subject.grid, subject.face
+    points = on_silhouette(grid.points)
+    return points, slack(points / grid.face_width, face.mesh[:, 2] / face.width)
 
 
 def _mesh_steps(face: Face, edits: Sequence[Edit]) -> Floats:

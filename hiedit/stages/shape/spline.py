@@ -17,22 +17,22 @@ def spline(points: Floats, vectors: Floats, slack: Floats, face_width: float, bo
     """The field in `box`. It may miss a point's vector the more, the more `slack` that point has."""
 
     def bells(offsets: Floats) -> Floats:
-        scaled = offsets / (_WIDTHS * face_width)[:, None, None]
+        scaled = offsets / (_WIDTHS * face_width).astype(offsets.dtype)[:, None, None]
         heights: Floats = np.exp(np.maximum(-(scaled**2) / 2, _LEAST_EXPONENT))
         return heights
 
     xs, ys = points.T[:, :, None]
     likeness = np.tensordot(_SHARES, bells(xs - xs.T) * bells(ys - ys.T), 1)
     weights = np.linalg.solve(likeness + np.diag(slack + _strain(points, vectors)), vectors)
-    columns = bells(xs - np.arange(box.x, box.right)).reshape(-1, box.width).astype(np.float32)
-    rows = bells(ys - np.arange(box.y, box.bottom)) * _SHARES[:, None, None]
-    weighted = [(rows * weight[:, None]).reshape(-1, box.height).astype(np.float32) for weight in weights.T]
-    return np.dstack([plane.T @ columns for plane in weighted])
+    columns = bells((xs - np.arange(box.x, box.right)).astype(np.float32)).reshape(-1, box.width)
+    rows = bells((ys - np.arange(box.y, box.bottom)).astype(np.float32))
+    shares = (_SHARES[:, None, None] * weights).astype(np.float32)
+    return np.dstack([(rows * shares[..., [axis]]).reshape(-1, box.height).T @ columns for axis in (0, 1)])
 
 
 def _strain(points: Floats, vectors: Floats) -> Floats:
     """More slack for points that pull apart or collide, as a nose and an eye can on a turned head."""
-    apart, differing = (np.linalg.norm(values[:, None] - values, axis=2) for values in (points, vectors))
+    apart, differing = (np.abs(flat[:, None] - flat) for flat in (points @ [1, 1j], vectors @ [1, 1j]))
     slopes: Floats = (differing / (apart + 0.1)).max(axis=1)
     slack: Floats = _SLACK_PER_STRAIN * (slopes - _STEEPEST).clip(0) ** 2
     return slack
