@@ -1,17 +1,17 @@
-"""hiedit beside facetweak and the floor: whole processes, interleaved, on the same photos and cores.
+"""hiedit beside facetweak, the plain pipeline and the floor: whole processes, on the same photos and cores.
 
-PEER_PYTHON is an environment with `mediapipe==0.10.21`, and `facetweak==0.2.0` installed with --no-deps.
+ENVIRONMENT is the folder that `benchmarks/peer-environment` made. Each photo is timed alone, and then a
+folder of 24 that holds them in turn.
 """
 
 import argparse
 import itertools
-import statistics
-import sys
 import tempfile
 from pathlib import Path
 
-from batch import FLOOR, HIEDIT, once
+from processes import FLOOR, HERE, HIEDIT, Command, Cost, interleaved, linked
 
+# Ours, and facetweak's nearest.
 FIVE = {
     "nose_size": "nose_size",
     "eye_size": "eye_size",
@@ -19,44 +19,53 @@ FIVE = {
     "mouth_width": "lip_width",
     "face_width": "face_slim",
 }
+FOLDER_LENGTH = 24
 
 
-def commands(peer_python: str, folder: Path, output: str) -> dict[str, list[str]]:
-    photos = sorted(map(str, folder.iterdir()))
+def contenders(python: Path, photos: list[Path], output: Path) -> dict[str, Command]:
     apply = [*HIEDIT, "apply", *photos, "--overwrite", "-o", output]
-    peer = [peer_python, str(Path(__file__).with_name("peer_facetweak.py"))]
+    five = [*apply, *(f"--attr={name}=0.5" for name in FIVE)]
     return {
-        "floor": [sys.executable, "-c", FLOOR, str(folder), output],
-        "facetweak, nose": [*peer, "nose_size", output, *photos],
-        "hiedit, nose, --quality 95": [*apply, "--attr=big_nose", "--quality=95"],
+        "The floor": [*FLOOR, output, *photos],
+        "The plain pipeline, nose": [python, HERE / "peer_plain.py", output, *photos],
+        "facetweak, nose": [python, HERE / "peer_facetweak.py", "nose_size", output, *photos],
+        "hiedit, nose, `--quality 95`": [*apply, "--attr=big_nose", "--quality=95"],
         "hiedit, nose": [*apply, "--attr=big_nose"],
-        "facetweak, five": [*peer, ",".join(FIVE.values()), output, *photos],
-        "hiedit, five, --quality 95": [*apply, *(f"--attr={name}=0.5" for name in FIVE), "--quality=95"],
+        "facetweak, five": [python, HERE / "peer_facetweak.py", ",".join(FIVE.values()), output, *photos],
+        "hiedit, five, `--quality 95`": [*five, "--quality=95"],
+        "hiedit, five": five,
     }
 
 
-def compare(peer_python: str, photos: list[Path], repeats: int) -> None:
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as output:
-        for number, photo in enumerate(photos):
-            Path(folder, f"{number}{photo.suffix}").symlink_to(photo.resolve())
-        contenders = commands(peer_python, Path(folder), output)
-        rounds = [[once(command) for command in contenders.values()] for _ in range(repeats)]
-    for name, runs in zip(contenders, zip(*rounds, strict=True), strict=True):
-        seconds, cpu, megabytes = map(statistics.median, zip(*runs, strict=True))
-        print(f"  {name:28} {seconds:6.2f} s {cpu:6.2f} s of CPU {megabytes:5.0f} MB", flush=True)
+def compare(python: Path, photos: list[Path], repeats: int) -> dict[str, Cost]:
+    with tempfile.TemporaryDirectory() as folder:
+        commands = contenders(python, linked(photos, Path(folder, "in")), Path(folder))
+        return dict(zip(commands, interleaved(list(commands.values()), repeats), strict=True))
+
+
+def cell(name: str, costs: dict[str, Cost]) -> str:
+    """The seconds, and for hiedit how many times as fast as facetweak that is."""
+    seconds = costs[name].seconds
+    if not name.startswith("hiedit"):
+        return f"{seconds:.2f}"
+    return f"{seconds:.2f} ({costs['facetweak, ' + name.split(', ')[1]].seconds / seconds:.1f}×)"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer_python")
+    parser.add_argument("environment", type=Path)
     parser.add_argument("photos", nargs="+", type=Path)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--folder-repeats", type=int, default=3)
     arguments = parser.parse_args()
-    for photo in arguments.photos:
-        print(photo.name)
-        compare(arguments.peer_python, [photo], arguments.repeats)
-    print("a folder of 24")
-    compare(arguments.peer_python, list(itertools.islice(itertools.cycle(arguments.photos), 24)), 1)
+    python, photos = arguments.environment / "bin/python", arguments.photos
+    columns = {photo.stem: compare(python, [photo], arguments.repeats) for photo in photos}
+    if arguments.folder_repeats:
+        folder = list(itertools.islice(itertools.cycle(photos), FOLDER_LENGTH))
+        columns[f"Folder of {FOLDER_LENGTH}"] = compare(python, folder, arguments.folder_repeats)
+    print("| Seconds |", " | ".join(columns), "|\n" + "|---" * (1 + len(columns)) + "|")
+    for name in columns[photos[0].stem]:
+        print(f"| {name} |", " | ".join(cell(name, costs) for costs in columns.values()), "|")
 
 
 if __name__ == "__main__":
