@@ -62,7 +62,14 @@ def home(tmp_path_factory):
         "seen.jpg,0,0,train",
     ]
     (data / "labels.csv").write_text("\n".join(labels))
-    groups = ["file;Age;id", "a.jpg;10-19;1", "b.jpg;3-9;2", "blank.png;<b>|x;3", "seen.jpg;3-9;4", ""]
+    groups = [
+        "file;Age;id",
+        "a.jpg;10-19;1",
+        "b.jpg;3-9;2",
+        "blank.png;<b>|x;3",
+        "seen.jpg;3-9;4",
+        "gone.jpg;3-9",
+    ]
     (data / "groups.csv").write_text("\r\n".join(groups), "utf-8-sig")
     scorer_folder(home / "judge", {"big_nose": 20, "bright": 0})
     scorer_folder(home / "moods", {name: int(name == "neutral") for name in EXPRESSIONS})

@@ -46,16 +46,17 @@ def sample_by_group(
     taken: Counter[tuple[str, str]] = Counter()
     pictures = []
     for listed in _shuffled(_grouped(table, by)):
-        if any(taken[group] < count for group in listed.groups):
+        # A published table lists the whole set, of which a folder may hold a part.
+        if any(taken[group] < count for group in listed.groups) and listed.path.is_file():
             side, labelled = known.get(listed.path.resolve(), (Split.TEST, listed))
             if split in (side.name.lower(), "all") or (split is None and side != Split.TRAIN):
                 taken.update(listed.groups)
                 pictures.append(replace(listed, labels=labelled.labels))
     if not pictures:
         raise InputError(
-            f"{table} lists no held-out picture with a group; if training saw none, use --split all"
+            f"{table} lists no held-out picture that exists; if training saw none, use --split all"
         )
-    return _present(pictures)
+    return pictures
 
 
 def _by_split(folder: Path) -> dict[Split, list[Picture]]:
