@@ -10,7 +10,7 @@ from hiedit.imaging.field import WarpField
 from hiedit.imaging.pyramid import Pyramid
 from hiedit.nets.models import Models
 from hiedit.photo import Photo
-from hiedit.stages.appearance import restyle
+from hiedit.stages.appearance import Restyled, restyle
 from hiedit.stages.mouth import plan_mouth
 from hiedit.stages.mouth.plan import MouthPlan
 from hiedit.stages.reshape import prepare, reshape
@@ -47,11 +47,12 @@ def edit_photo(photo: Photo, asked: Mapping[Subject, Sequence[Edit]], spread: Sp
     for subject, planned in zip(asked, spread(plan, asked), strict=True):
         mouths[subject], warnings[subject] = planned
     fields = tuple(field for mouth in mouths.values() for field in mouth.fields)
-    edited = photo.warped(fields, spread)
-    for mouth in mouths.values():
-        edited = mouth.filled(edited)
-    for subject, edits in asked.items():
-        restyled = restyle(edited, subject, edits, mouths[subject].fields)
-        edited = restyled.photo
+    warped = photo.warped(fields, spread)
+
+    def finish(subject: Subject) -> Restyled:
+        return restyle(mouths[subject].filled(warped), subject, asked[subject], mouths[subject].fields)
+
+    finished = dict(zip(asked, spread(finish, asked), strict=True))
+    for subject, restyled in finished.items():
         warnings[subject] += restyled.warnings
-    return Edited(edited, fields, warnings)
+    return Edited(warped.merged(one.photo for one in finished.values()), fields, warnings)

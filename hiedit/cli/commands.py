@@ -1,5 +1,6 @@
 """The commands and their help. Each imports its work only when it runs, so that help comes at once."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -164,9 +165,8 @@ def completion(shell: str) -> None:
 
 def _start(ending: str, attr: tuple[str, ...], models: Path | None, device: str, **shared: Any) -> "Run":
     """Loads the networks on one core while the other imports the rest of hiedit."""
-    # Two threads that both begin to import NumPy could each see a half of it.
-    import numpy  # noqa: F401
-
+    # Imports hold the interpreter's lock, so the other thread could start no sooner if it made this one.
+    import_module("hiedit.nets.network")
     from hiedit.edit import snake_case
     from hiedit.loading import load_in_background, networks_for, open_models
 

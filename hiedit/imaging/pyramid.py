@@ -1,6 +1,7 @@
 """Small, antialiased views of a large picture, at any scale and angle."""
 
 import math
+import threading
 from collections.abc import Callable
 
 import cv2
@@ -25,9 +26,19 @@ class Pyramid:
         self._base_factor = max(
             1, min(max(frame.width, frame.height) // _BASE_SIDE, frame.width, frame.height)
         )
-        self._levels = [shrunk(frame, self._base_factor)]
-        while min(self._levels[-1].shape[:2]) >= 64:
-            self._levels.append(shrink(self._levels[-1], 2))
+        self._made: list[Pixels] = []
+        self._making = threading.Lock()
+
+    @property
+    def _levels(self) -> list[Pixels]:
+        """Made on first use, since the views of a small face need none."""
+        with self._making:
+            if not self._made:
+                levels = [self._shrunk(self.frame, self._base_factor)]
+                while min(levels[-1].shape[:2]) >= 64:
+                    levels.append(shrink(levels[-1], 2))
+                self._made = levels
+        return self._made
 
     def view(self, view_from_frame: Affine, size: int, border: int = cv2.BORDER_REPLICATE) -> Pixels:
         """A size × size view of the picture, as 8-bit RGB."""
@@ -50,15 +61,21 @@ class Pyramid:
 
 def shrink(pixels: Pixels, factor: int) -> Pixels:
     """Each pixel the mean of a factor × factor block. Blocks cut by the right or bottom edge are left out."""
+    planes = np.atleast_3d(pixels)
+    small = shrink_box(lambda box: planes[box.slices], Box(0, 0, *pixels.shape[1::-1]), factor)
+    return small.reshape(*small.shape[:2], *pixels.shape[2:])
+
+
+def shrink_box(crop: Callable[[Box], Pixels], box: Box, factor: int) -> Pixels:
+    """Like `shrink`, for a box that is fetched in bands, so that all but the result stays in the cache."""
     if factor == 1:
-        return pixels
-    height, width = pixels.shape[0] // factor, pixels.shape[1] // factor
-    small = np.empty((height, width, *pixels.shape[2:]), pixels.dtype)
-    # In bands, the steps on the way stay in the cache.
+        return crop(box)
+    corner = crop(Box(box.x, box.y, 1, 1))
+    small = np.empty((box.height // factor, box.width // factor, corner.shape[2]), corner.dtype)
     rows = max(_BAND_ROWS // factor, 1)
-    for top in range(0, height, rows):
+    for top in range(0, len(small), rows):
         band = small[top : top + rows]
-        whole = pixels[top * factor : (top + len(band)) * factor, : width * factor]
+        whole = crop(Box(box.x, box.y + top * factor, band.shape[1] * factor, len(band) * factor))
         band[:] = _block_means(whole, factor).reshape(band.shape)
     return small
 

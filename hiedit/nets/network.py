@@ -1,13 +1,19 @@
 """One ONNX network, ready to run."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hiedit.errors import ModelError, first_line
-from hiedit.imaging.geometry import Floats
-from hiedit.nets.batching import Batcher, Feed
 from hiedit.nets.runtime import open_session
+
+# The first networks load while OpenCV is imported, so this must not wait for it.
+if TYPE_CHECKING:
+    from hiedit.imaging.geometry import Floats
+    from hiedit.nets.batching import Feed
 
 # As many as there are threads to gather them from.
 _BATCH_SIZE = 8
@@ -25,10 +31,11 @@ class Network:
         except Exception as error:  # onnxruntime's errors share no narrower base
             where = " on CUDA" if cuda else ""
             raise ModelError(f"the model {name} cannot be loaded{where}: {first_line(error)}") from error
-        takes_batches = all(isinstance(one.shape[0], str) for one in self._session.get_inputs())
-        self._run: Callable[[Feed], list[Floats]] = (
-            Batcher(self._run_session, _BATCH_SIZE) if cuda and takes_batches else self._run_session
-        )
+        self._run: Callable[[Feed], list[Floats]] = self._run_session
+        if cuda and all(isinstance(one.shape[0], str) for one in self._session.get_inputs()):
+            from hiedit.nets.batching import Batcher
+
+            self._run = Batcher(self._run_session, _BATCH_SIZE)
 
     @property
     def provider(self) -> str:

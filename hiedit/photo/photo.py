@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ import numpy as np
 from hiedit.errors import InputError
 from hiedit.imaging.field import WarpField
 from hiedit.imaging.geometry import Affine, Box, Floats, Pixels
-from hiedit.imaging.pyramid import shrink
+from hiedit.imaging.pyramid import shrink_box
 from hiedit.imaging.resample import Patch
 from hiedit.photo import pillow
 from hiedit.photo.colour import ColourSpace
@@ -106,7 +106,7 @@ class Photo:
     def srgb(self, box: Box, factor: int = 1) -> Pixels:
         """8-bit sRGB, each pixel the mean of a factor × factor block. Blocks cut by the box are left out."""
         whole = Box(box.x, box.y, box.width // factor * factor, box.height // factor * factor)
-        small = np.atleast_3d(shrink(self.raster.crop(self._stored(whole)), factor))
+        small = shrink_box(self.raster.crop, self._stored(whole), factor)
         return self.orientation.turn(self.space.seen(small))
 
     @ignoring_float_warnings
@@ -136,6 +136,11 @@ class Photo:
         place = Box(box.x + inner.x, box.y + inner.y, inner.width, inner.height)
         patch = Patch(self._stored(place), self.orientation.inverse.turn(repainted))
         return replace(self, raster=self.raster.patched([patch]))
+
+    @ignoring_float_warnings
+    def merged(self, retouched: Iterable[Photo]) -> Photo:
+        """All that was done to this photo in each of these, which were retouched side by side."""
+        return replace(self, raster=self.raster.merged(photo.raster for photo in retouched))
 
     @property
     def _stored_from_displayed(self) -> Affine:
