@@ -81,12 +81,11 @@ def shrink_box(crop: Callable[[Box], Pixels], box: Box, factor: int) -> Pixels:
 
 
 def _block_means(pixels: Pixels, factor: int) -> Pixels:
-    """OpenCV halves, and blurs bytes over 3 or 5 pixels, in under half the time of its general way."""
-    quick = (2, 3, 5) if pixels.dtype == np.uint8 else (2,)
-    step = next((step for step in quick if factor % step == 0), factor)
-    size = pixels.shape[1] // step, pixels.shape[0] // step
-    if step in quick[1:]:
-        means = cv2.resize(cv2.blur(pixels, (step, step)), size, interpolation=cv2.INTER_NEAREST_EXACT)
-    else:
-        means = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-    return means if step == factor else _block_means(means, factor // step)
+    """For the factors of common cameras, other filters give `INTER_AREA`'s bytes in half of its time."""
+    size = pixels.shape[1] // factor, pixels.shape[0] // factor
+    if pixels.dtype == np.uint8 and factor in (3, 5):
+        return cv2.resize(cv2.blur(pixels, (factor, factor)), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    if pixels.dtype == np.uint8 and factor == 4:
+        sixteenths = np.left_shift(pixels, 4, dtype=np.uint16)
+        return cv2.convertScaleAbs(_block_means(_block_means(sixteenths, 2), 2), alpha=1 / 16)
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)

@@ -83,13 +83,13 @@ def test_a_view_shows_the_place_that_its_transform_names(scale):
     )
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
-@given(st.integers(2, 15), st.integers(1, 5), st.sampled_from([np.uint8, np.uint16, np.float32]))
+@settings(derandomize=True, max_examples=80, deadline=None)
+@given(st.integers(2, 7), st.integers(1, 5), st.sampled_from([np.uint8, np.uint16, np.float32]))
 def test_shrinking_gives_the_mean_of_each_whole_block(factor, channels, dtype):
     pixels = np.tile(noise(dtype)[:, :101], 2)[..., :channels].copy()
     height, width = FRAME.height // factor, 101 // factor
     blocks = pixels[: height * factor, : width * factor].reshape(height, factor, width, factor, channels)
-    np.testing.assert_allclose(shrink(pixels, factor), blocks.mean(axis=(1, 3)), atol=1.5)
+    np.testing.assert_allclose(shrink(pixels, factor), blocks.mean(axis=(1, 3)), atol=0.5)
 
 
 @pytest.mark.parametrize("name", ["astronaut", "grace_hopper"])
