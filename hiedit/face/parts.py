@@ -52,9 +52,13 @@ class Parts:
 
 def head_view(face: Face, widen: float = 1.0) -> Affine:
     """`view_from_photo` for the whole head, upright. `widen` shows that many times as much each way."""
+    return view_from_crop(widen) @ align(face)
+
+
+def view_from_crop(widen: float = 1.0) -> Affine:
     zoom = Affine.similarity(_VIEW_PER_CROP / widen, 0)
     eyes_to_origin = Affine.shift(-_EYES_IN_CROP[0], -_EYES_IN_CROP[1])
-    return Affine.shift(*_EYES_IN_VIEW) @ zoom @ eyes_to_origin @ align(face)
+    return Affine.shift(*_EYES_IN_VIEW) @ zoom @ eyes_to_origin
 
 
 def lens_hulls(glasses: NDArray[np.bool_], bridge_x: float) -> NDArray[np.bool_]:

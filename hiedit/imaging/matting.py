@@ -68,13 +68,16 @@ def matte(pixels: Floats, mask: Floats, cell: float, sparse: Floats | None = Non
     dense = resized(solid, coarse) ** 4
     samples = resized(pixels, coarse, cv2.INTER_NEAREST_EXACT)
     near, far, deep = (cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)) for side in (3, 7, 11))
-    inner, outer = (np.asarray(morph(coarse, near), np.float32) for morph in (cv2.erode, cv2.dilate))
+    inner, outer, wide = (
+        np.asarray(morph(coarse, kernel), np.float32)
+        for morph, kernel in ((cv2.erode, near), (cv2.dilate, near), (cv2.dilate, far))
+    )
     moments = np.dstack([samples, samples[..., _PAIRS[0]] * samples[..., _PAIRS[1]]])
     front = spread(moments, ramp(inner, 0.6, 0.95) ** 2 * (dense + 0.002))
-    back = spread(moments, ramp(outer, 0.3, 0.05) ** 2)
+    back = spread(moments, ramp(outer, 0.3, 0.05) ** 2 * (0.02 + ramp(wide, 0.3, 0.05)))
     direction, separation = _discriminant(front, back)
     trust: Floats = separation / (separation + _EVEN_SEPARATION)
-    reach = ramp(blurred(np.asarray(cv2.dilate(coarse, far)), 1.0), 0.2, 0.7)
+    reach = ramp(blurred(wide, 1.0), 0.2, 0.7)
     core: Floats = ramp(blurred(np.asarray(cv2.erode(coarse, deep)), 2.0), 0.3, 0.95) * dense
     front, back, direction, trust, reach, core = (
         resized(np.ascontiguousarray(planes), mask)

@@ -74,7 +74,7 @@ class MobileNetV3(nn.Module):
         self.conv_stem, self.bn1 = nn.Conv2d(3, WIDTHS[0], 3, 2, 1, bias=False), nn.BatchNorm2d(WIDTHS[0])
         stages = (nn.Sequential(*(_Block(*sizes) for sizes in stage)) for stage in _STAGES)
         self.blocks = nn.Sequential(nn.Sequential(_FirstBlock(WIDTHS[0])), *stages)
-        self._frozen = (self.conv_stem, self.bn1, *self.blocks[:_FIRST_TRAINED])
+        self._frozen = (self.conv_stem, self.bn1, *list(self.blocks)[:_FIRST_TRAINED])
         for part in self._frozen:
             part.requires_grad_(False)
         # ImageNet's, on a scale from −1 to 1.

@@ -10,17 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hiedit
-from hiedit.edit import Edit
 from hiedit.face import mesh
 from hiedit.face.parts import Part
 from hiedit.imaging.geometry import Box
 from hiedit.photo import read_photo
-from hiedit.stages.appearance import ownership
+from hiedit.stages.appearance import headwear, ownership
 from hiedit.stages.appearance.dye import Dye, Shade
-from hiedit.stages.appearance.shades import natural
-from hiedit.stages.parsing import parts
+from hiedit.stages.parsing import fine_parts
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+TURBAN = EXAMPLES.parents[1] / "shared/photos/man_turban_moustache.jpg"
 HAIR_COLOURS = ["black_hair", "blond_hair", "brown_hair", "gray_hair"]
 EDITS = [*HAIR_COLOURS, "heavy_makeup", "young"]
 # Of the astronaut's head, cut out and enlarged twice.
@@ -139,30 +138,38 @@ def test_make_up_follows_a_warp(portrait):
 
 def test_where_the_parser_sees_no_hair_there_is_a_warning_and_no_change(editor, pixels, monkeypatch):
     def bald(subject, widen=1.0):
-        seen = parts(subject, widen)
+        seen = fine_parts(subject, widen)
         return replace(seen, planes=seen.planes * (np.arange(len(Part)) != Part.HAIR)[:, None, None])
 
-    monkeypatch.setattr(ownership, "parts", bald)
+    for module in (ownership, headwear):
+        monkeypatch.setattr(module, "fine_parts", bald)
     result = editor.apply(pixels, {"blond_hair": 1})
     assert result.faces[0].warnings == ("no hair is visible, so blond_hair changes nothing",)
     np.testing.assert_array_equal(result.to_array(), pixels)
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
-@given(
-    st.floats(0.03, 0.8),
-    st.floats(0.1, 3),
-    st.sampled_from([1, -1]),
-    st.sampled_from(["black_hair", "blond_hair"]),
-)
-def test_a_dye_moves_the_way_its_name_says_and_keeps_the_order_of_tones(brightness, strength, sign, name):
-    hair = (np.linspace(0.7, 1.2, 32)[None, :, None] * brightness * np.array([1, 0.9, 0.8])).astype(
-        np.float32
-    )
+@given(st.floats(0.03, 0.8), st.floats(0.1, 3), st.floats(0.3, 3), st.sampled_from([1, -1]))
+def test_a_dye_moves_toward_its_shade_and_keeps_the_order_of_tones(brightness, strength, step, sign):
+    hair = np.float32(np.linspace(0.7, 1.2, 32)[None, :, None] * brightness * np.array([1, 0.9, 0.8]))
     everywhere = np.ones((1, 32), np.float32)
     before = Shade.of(hair, everywhere)
-    dye = Dye(before, natural(Edit(name, sign), before, before, 0), strength)
+    dye = Dye(before, replace(before, level=before.level + sign * step, contrast=0.6), strength)
     tones = cv2.cvtColor(dye.applied(hair, everywhere), cv2.COLOR_RGB2GRAY)[0]
-    lightens = (name == "blond_hair") == (sign > 0)
-    assert (tones.mean() > cv2.cvtColor(hair, cv2.COLOR_RGB2GRAY).mean()) == lightens
+    assert (tones.mean() > cv2.cvtColor(hair, cv2.COLOR_RGB2GRAY).mean()) == (sign > 0)
     assert (np.diff(tones) > -1e-3).all()
+
+
+def test_a_light_dye_leaves_no_dark_rim_at_the_hairline(editor, portrait):
+    dark = edited(portrait, black_hair=1)
+    blond = editor.apply(dark, {"blond_hair": 1.5}).to_array()
+    x, y = np.rint(portrait.faces[0].landmarks[mesh.FOREHEAD]).astype(int)
+    down = cv2.cvtColor(blond, cv2.COLOR_RGB2GRAY)[y - 60 : y + 10, x - 30 : x + 30].mean(axis=1)
+    assert down.min() > min(down[:15].mean(), down[-15:].mean()) - 20
+
+
+@pytest.mark.skipif(not TURBAN.exists(), reason="needs ../shared/photos")
+def test_a_dark_turban_is_not_dyed(editor):
+    photo = editor.load(cv2.imread(str(TURBAN), cv2.IMREAD_REDUCED_COLOR_4)[..., ::-1])
+    above = np.s_[: int(photo.faces[0].landmarks[mesh.FOREHEAD, 1])]
+    np.testing.assert_array_equal(edited(photo, blond_hair=1)[above], edited(photo, blond_hair=0)[above])

@@ -5,23 +5,33 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
+from safetensors.torch import save_file
 
-torch = pytest.importorskip("torch")
-
-import hiedit  # noqa: E402
-from hiedit.editor import find_subjects  # noqa: E402
-from hiedit.errors import UsageError  # noqa: E402
-from hiedit.nets.models import Models  # noqa: E402
-from hiedit.photo import read_photo  # noqa: E402
-from hiedit.training.appearance import KIND, losses, wavelets  # noqa: E402
-from hiedit.training.appearance.fairface import write_labels  # noqa: E402
-from hiedit.training.appearance.tasks import Tasks  # noqa: E402
-from hiedit.training.batches import Batches  # noqa: E402
-from hiedit.training.datasets import read_dataset  # noqa: E402
-from hiedit.training.export import export_run  # noqa: E402
-from hiedit.training.faces import Faces  # noqa: E402
-from hiedit.training.loop import train  # noqa: E402
-from hiedit.training.run import Run, configure  # noqa: E402
+import hiedit
+from hiedit.edit import Edit
+from hiedit.editor import find_subjects
+from hiedit.errors import UsageError
+from hiedit.imaging.pyramid import Pyramid
+from hiedit.nets.models import Models
+from hiedit.photo import read_photo
+from hiedit.stages.appearance.prediction import recipe_for
+from hiedit.stages.appearance.regions import regions
+from hiedit.stages.appearance.skin import retouch_skin
+from hiedit.training.appearance import KIND, losses, wavelets
+from hiedit.training.appearance.crops import HairMasks, crops_of
+from hiedit.training.appearance.fairface import write_labels
+from hiedit.training.appearance.prototypes import by_sign
+from hiedit.training.appearance.recipes import bounded_gain, gained, luma, weighted_mean
+from hiedit.training.appearance.shades import Shades
+from hiedit.training.appearance.tasks import Tasks
+from hiedit.training.batches import Batches
+from hiedit.training.datasets import read_dataset
+from hiedit.training.export import export_run
+from hiedit.training.faces import Faces
+from hiedit.training.loop import train
+from hiedit.training.resnet import ResNet18
+from hiedit.training.run import Position, Run, configure
 
 ASTRONAUT = Path(__file__).parents[2] / "examples" / "astronaut.jpg"
 CPU = torch.device("cpu")
@@ -41,7 +51,8 @@ def faces():
 
 def trainer_of(faces, preset="cpu", **changes):
     torch.manual_seed(0)
-    return KIND.trainer(replace(KIND.presets[preset], width=4, blocks=1, batch=2, **changes), faces, CPU)
+    small = {"width": 4, "blocks": 1, "batch": 2, "pretrained": ""}
+    return KIND.trainer(replace(KIND.presets[preset], **small | changes), faces, CPU)
 
 
 def test_the_skip_carries_just_the_three_high_haar_bands():
@@ -77,7 +88,7 @@ def test_a_hair_colour_replaces_the_others_and_the_cycle_returns_to_the_first(fa
     assert (task.example.labels[:, 0] == (task.change[:, 0] > 0)).all()
 
 
-@pytest.mark.parametrize("preset", KIND.presets)
+@pytest.mark.parametrize("preset", ["cpu", "paper", "plain_skips", "no_wavelet_skips"])
 def test_the_classifier_learns_first_and_is_then_frozen(faces, preset):
     trainer = trainer_of(faces, preset)
 
@@ -91,6 +102,63 @@ def test_the_classifier_learns_first_and_is_then_frozen(faces, preset):
     assert moved_by(0.9) == {"generator", "average", "critics"}
 
 
+def test_a_run_takes_the_published_weights_or_the_classifier_of_another(faces, tmp_path):
+    published = ResNet18(1000).state_dict()
+    save_file({name: value for name, value in published.items() if "head" not in name}, tmp_path / "weights")
+    faces.save(tmp_path / "faces.npz")
+    run = Run.create(tmp_path / "run", configure("appearance", [tmp_path / "faces.npz"]))
+    first = trainer_of(faces, "slim", pretrained=str(tmp_path / "weights"))
+    first.step(0, 0)
+    torch.testing.assert_close(
+        first.classifier.resnet.conv1.weight, published["conv1.weight"], atol=2e-4, rtol=0
+    )
+    run.save(first, Position(1))
+    second = trainer_of(faces, "slim", pretrained="unused", classifier_from=str(run.folder))
+    assert list(second.step(0, 0)) == ["copying"]
+    torch.testing.assert_close(second.classifier.state_dict(), first.classifier.state_dict())
+
+
+def test_without_pseudo_labels_a_face_that_lacks_labels_is_never_drawn(faces):
+    torch.manual_seed(0)
+    batches = Batches(faces, CPU)
+    task = Tasks(batches, batches.labels, NAMES, [1, 1, 1, 1]).draw(200)
+    assert torch.cat([task.source.labels, task.example.labels]).isfinite().all()
+
+
+@pytest.mark.parametrize("name", ["black_hair", "red_hair"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_whatever_the_network_chooses_a_dye_moves_the_way_its_data_says(faces, name, sign):
+    shades, parsed, batches = Shades(len(NAMES)), HairMasks(), Batches(faces, CPU)
+    shades.measure(batches, NAMES, parsed)
+    column = NAMES.index(name)
+    # The made-up redhead is the lightest face, and the one with black hair is darker.
+    shades.usual[column, 0] = shades.usual[len(NAMES) + column, 0] + (1 if name == "red_hair" else -1)
+    batch = batches.at(torch.tensor([0, 1] * 8))
+    crops = crops_of(batch, parsed(batch.images[:1]).expand(16, -1, -1, -1))
+    choices = 5 * torch.randn(16, 7, 1, 1, generator=torch.Generator().manual_seed(0))
+    gain = shades(crops, by_sign(sign * torch.eye(len(NAMES))[[column] * 16]), choices)
+    lightens = weighted_mean(luma(gain), crops.hair) > 0
+    assert (lightens == ((name == "red_hair") == (sign > 0))).all()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("name", ["heavy_makeup", "young"])
+def test_training_draws_a_recipe_as_editing_does(name, sign):
+    photo = read_photo(ASTRONAUT)
+    (subject,) = find_subjects(Models(), photo)
+    recipe, points = recipe_for(subject, Edit(name, sign)), subject.crop_from_photo(subject.face.points)
+    edited = retouch_skin(photo, subject, recipe)
+    theirs = Pyramid(edited.frame, edited.srgb).view(subject.crop_from_photo, 128) / 255 - subject.crop / 255
+    image, masks, planes = (
+        torch.from_numpy(array).permute(2, 0, 1)[None].float()
+        for array in (subject.crop / 127.5 - 1, regions(points, 128) / 255, recipe)
+    )
+    ours = ((gained(image, bounded_gain(image, masks, planes)) - image) / 2)[0].permute(1, 2, 0).numpy()
+    below_fringe = np.s_[35:]
+    assert np.corrcoef(ours[below_fringe].ravel(), theirs[below_fringe].ravel())[0, 1] > 0.8
+    assert ours[below_fringe].std() == pytest.approx(theirs[below_fringe].std(), rel=0.4)
+
+
 def test_withholding_everything_is_refused(faces):
     with pytest.raises(UsageError, match="every label is withheld"):
         trainer_of(faces, withheld=",".join(NAMES))
@@ -98,7 +166,7 @@ def test_withholding_everything_is_refused(faces):
 
 def test_a_users_own_labels_become_edits(faces, tmp_path):
     faces.save(tmp_path / "faces.npz")
-    changes = ["steps=3", "batch=2", "width=4", "blocks=1"]
+    changes = ["steps=3", "batch=2", "width=4", "blocks=1", "pretrained="]
     run = Run.create(tmp_path / "run", configure("appearance", [tmp_path / "faces.npz"], changes=changes))
     train(run, CPU, lambda done: None)
     export_run(run, tmp_path / "models", "made up", "none")

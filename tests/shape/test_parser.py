@@ -1,11 +1,19 @@
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
+import torch
+from safetensors.torch import save_file
 from shape.scenes import Portrait, example
 
 from hiedit.face import mesh
 from hiedit.face.parts import MOST_WIDENING, Part
-from hiedit.stages.parsing import parts
+from hiedit.stages.parsing import fine_parts, parts
+from hiedit.training.faces import Faces
+from hiedit.training.mobilenet import MobileNetV3
+from hiedit.training.parser import KIND
+from hiedit.training.parser.trainer import ParserSettings
 
 LIGHTS = {
     "plain": lambda pixels: pixels,
@@ -20,11 +28,11 @@ def part_at(parsed, point):
     return Part(parsed.planes[:, y, x].argmax())
 
 
-@pytest.mark.parametrize("widen", [1, MOST_WIDENING])
+@pytest.mark.parametrize("parse", [parts, fine_parts, partial(fine_parts, widen=MOST_WIDENING)])
 @pytest.mark.parametrize("light", LIGHTS)
-def test_parts_are_where_the_landmarks_say(light, widen):
+def test_parts_are_where_the_landmarks_say(light, parse):
     original = example("astronaut", 300)
-    parsed = parts(Portrait.of(LIGHTS[light](original.pixels), original.face).subject, widen)
+    parsed = parse(Portrait.of(LIGHTS[light](original.pixels), original.face).subject)
     points = original.face.points
     above = points[mesh.FOREHEAD] - (0, 0.25 * original.face.width)
     found = [
@@ -42,15 +50,11 @@ def test_glasses_are_found_only_where_they_are_worn():
 
 def test_parser_runs_once_for_a_subject():
     subject = example("astronaut", 300).subject
-    assert parts(subject) is parts(subject, 1.0)
+    assert parts(subject) is parts(subject)
 
 
 @pytest.mark.parametrize("layout", ["published", "merged"])
 def test_prepare_reads_both_layouts_and_a_step_trains(tmp_path, layout):
-    torch = pytest.importorskip("torch")
-    from hiedit.training.parser import KIND
-    from hiedit.training.parser.trainer import ParserSettings
-
     original = example("astronaut", 300)
     nose = np.zeros((450, 450), np.uint8)
     cv2.circle(nose, np.rint(original.face.points[mesh.NOSE_TIP] / 2).astype(int), 12, 1, -1)
@@ -78,3 +82,17 @@ def test_prepare_reads_both_layouts_and_a_step_trains(tmp_path, layout):
     trainer = KIND.trainer(ParserSettings(batch=2), faces, torch.device("cpu"))
     losses = [trainer.step(number, 0.1)["cross_entropy"].item() for number in range(4)]
     assert losses[-1] < losses[0]
+
+
+def test_the_hair_parser_starts_from_published_weights_and_keeps_the_first_of_them(tmp_path):
+    published = MobileNetV3().state_dict()
+    save_file(published, tmp_path / "weights")
+    random = np.random.default_rng(0)
+    crops, masks = random.integers(0, 255, (2, 224, 224, 3), "u1"), np.full((2, 224, 224), Part.HAIR, "u1")
+    faces = Faces(crops, np.full((2, 478, 3), 99, "f"), (), np.zeros((2, 0), "f"), np.zeros(2, "u1"), masks)
+    settings = ParserSettings(batch=2, pretrained=str(tmp_path / "weights"))
+    trainer = KIND.trainer(settings, faces, torch.device("cpu"))
+    trainer.step(0, 0.5)
+    trunk = trainer.exports("any")["hair_parser"].network.trunk.state_dict()
+    moved = {name.split(".")[1] for name in published if not torch.equal(published[name], trunk[name])}
+    assert moved == {"2", "3", "4", "5"}

@@ -10,10 +10,10 @@ from hiedit.imaging.field import WarpField, carry_points
 from hiedit.imaging.pyramid import Pyramid
 from hiedit.nets.models import Models
 from hiedit.photo import Photo
+from hiedit.stages.appearance.age import AGE
 from hiedit.stages.appearance.hair import dye_hair, has_hair
 from hiedit.stages.appearance.prediction import KIND, summed_recipe
 from hiedit.stages.appearance.regions import colours_face
-from hiedit.stages.appearance.shades import AGE
 from hiedit.stages.appearance.skin import retouch_skin
 from hiedit.stages.subject import Subject
 

@@ -15,15 +15,10 @@ import numpy as np
 from hiedit.imaging.geometry import Floats
 from hiedit.imaging.matting import ramp
 from hiedit.imaging.toning import luma, tripled
-from hiedit.stages.appearance.recipe import FLOOR
+from hiedit.stages.appearance.recipe import FLOOR, HAIR_CONTRAST, MOST_DROP, MOST_LIFT, STREAKS
 
-# Beyond these, noise and JPEG blocks come up out of dark hair, or its strands flatten.
-_CONTRAST = (0.75, 1.25)
-_MOST_LIFT, _MOST_DROP = 2.4, 2.8
 _PACE_PAST_ONE = 0.35
 _BLACK = math.log(FLOOR / (1 + FLOOR))
-# Of the colour that differs from strand to strand: what shows through the dye.
-_STREAKS = 0.45
 
 
 def logits(colours: Floats) -> Floats:
@@ -76,7 +71,7 @@ class Dye:
     @property
     def lift(self) -> float:
         """The change of level. Gray cannot get grayer, so past a strength of 1 only this goes on."""
-        whole = float(np.clip(self.after.level - self.before.level, -_MOST_DROP, _MOST_LIFT))
+        whole = float(np.clip(self.after.level - self.before.level, -MOST_DROP, MOST_LIFT))
         return whole * min(self.strength, 1 + (self.strength - 1) * _PACE_PAST_ONE)
 
     def applied(self, pixels: Floats, uptake: Floats) -> Floats:
@@ -85,11 +80,13 @@ class Dye:
         values = logits(pixels)
         tones = luma(values)
         deviations = (tones - before.level) / before.contrast
-        stretch = float(np.clip(after.contrast / before.contrast, *_CONTRAST)) - 1
+        stretch = float(np.clip(after.contrast / before.contrast, *HAIR_CONTRAST)) - 1
         rise = (self.lift + cover * stretch * (tones - before.level)) * uptake
         # Shadows darken less, so that they keep their strands, and colour fades into them.
         rise = np.maximum(rise, rise * ramp(tones, _BLACK, _BLACK - min(self.lift, -1) * 1.6))
-        vivid = ramp(tones + rise - min(after.level, before.level + self.lift), -2.2, -0.3)
+        vivid = ramp(tones + rise - min(after.level, before.level + self.lift), -3.2, -0.6)
         tints = values - tripled(tones)
-        retinted = after.tints(deviations) * tripled(vivid) + _STREAKS * (tints - before.tints(deviations))
+        # Under a pale dye, the full streaks would turn the dullest strands blue.
+        streaks = STREAKS * min(float(np.ptp(after.tint) + 0.05) / float(np.ptp(before.tint) + 0.05), 1)
+        retinted = after.tints(deviations) * tripled(vivid) + streaks * (tints - before.tints(deviations))
         return _colours(values + cover * (retinted - tints) + tripled(rise))

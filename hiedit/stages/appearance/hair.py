@@ -6,32 +6,31 @@ import cv2
 import numpy as np
 
 from hiedit.edit import Edit
-from hiedit.face.alignment import CROP_SIZE
 from hiedit.imaging.geometry import Box, Floats
 from hiedit.imaging.matting import blurred, matte, ramp
 from hiedit.imaging.toning import fitted_slope, luma, tripled
 from hiedit.photo import Photo
+from hiedit.stages.appearance.age import as_colour
 from hiedit.stages.appearance.canvas import Canvas
 from hiedit.stages.appearance.dye import Dye, Shade, logits
-from hiedit.stages.appearance.ownership import OwnHair, own_hair
+from hiedit.stages.appearance.hairline import fine_hairs, outer_skin, with_strands
+from hiedit.stages.appearance.ownership import OwnHair, hair_in_crop, own_hair
 from hiedit.stages.appearance.prediction import recipe_for
 from hiedit.stages.appearance.recipe import FLOOR, GAIN
-from hiedit.stages.appearance.shades import as_colour, natural
 from hiedit.stages.appearance.strands import combed_noise
+from hiedit.stages.parsing import fine_parts
 from hiedit.stages.subject import Subject
 
 _CANVAS_PIXELS = 720 * 720
 # In pixels of the parser's view: how far strands reach past its mask, how deep skin shows into it,
 # how long the roots are, and the least area that is worth dyeing.
-_STRAYS, _HAIRLINE, _ROOTS, _LEAST_HAIR = 6, 7, 6, 200
+_STRAYS, _HAIRLINE, _ROOTS, _LEAST_HAIR = 10, 7, 6, 200
 # The share of a sheen that lightening evens out.
-_SHEEN = 0.8
+_SHEEN = 0.4
 # Below this luma, hair is too black to show strands. It is lightened less, and gets drawn ones.
 _DEEP_SHADOW, _SHADOW_LAG, _STRAND_CONTRAST = 0.12, 0.35, 0.13
 # The step of luma with which the dye's slope is measured.
 _PROBE = 0.02
-# How many of the crop's brightest pixels may be glints, and how far dim light lowers a shade's level.
-_BRIGHTEST, _MOST_DIMNESS = 80, 0.8
 
 
 def has_hair(subject: Subject) -> bool:
@@ -43,7 +42,7 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     hair = subject.remember(own_hair)
     seen = Box(*cv2.boundingRect((hair.mask * hair.share > 0.2).view(np.uint8))).grown(_STRAYS)
     box = Box.around(hair.view_from_photo.inverse(seen.corners)) & photo.frame
-    dye = _dye(subject, hair, edits)
+    dye = _dye(subject, edits)
     if dye is None or not box.area:
         return photo
     canvas = Canvas.over(photo, box, _CANVAS_PIXELS)
@@ -54,11 +53,18 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     strands = matte(canvas.pixels, mask, cell, hairline)
     # Shaded skin can have the colour of hair, but it is smooth.
     stranded = 1 - ramp(hairline, 0, 0.6) * (1 - _texture(canvas.pixels, mask, cell))
-    cover = tripled(strands.alpha * share * stranded)
+    alpha: Floats = strands.alpha * stranded
+    if dye.lift > 0:
+        skin = canvas.drawn(outer_skin(subject), fine_parts(subject).view_from_photo)
+        alpha = np.maximum(alpha, fine_hairs(canvas.pixels, strands, skin, cell))
+    cover = tripled(alpha * share)
     uptake = _uptake(dye, canvas.pixels, strands.foreground, depth, cell)
     dyed, brighter = (dye.applied(strands.foreground + np.float32(step), uptake) for step in (0, _PROBE))
     change, response = cover * (dyed - strands.foreground), (brighter - dyed) / np.float32(_PROBE) - 1
-    return canvas.lifted(photo, change, fitted_slope(canvas.pixels, change, cover * response))
+    slope = fitted_slope(canvas.pixels, change, cover * response)
+    if dye.lift > 0:
+        change, slope = with_strands(canvas.pixels, change, slope, cell)
+    return canvas.lifted(photo, change, slope)
 
 
 def _uptake(dye: Dye, pixels: Floats, hair: Floats, depth: Floats, cell: float) -> Floats:
@@ -68,7 +74,7 @@ def _uptake(dye: Dye, pixels: Floats, hair: Floats, depth: Floats, cell: float) 
     around = blurred(luma(hair), 1.5 * cell)
     # A patch that is already light is a sheen, or the background shining through.
     excess = np.maximum(logits(around) - dye.before.level - 0.2, 0)
-    uptake = ramp(depth, -1, _ROOTS) * np.maximum(1 - _SHEEN * excess / max(dye.lift, 1), 0)
+    uptake = ramp(depth, -4 * _ROOTS, 2 * _ROOTS) * np.maximum(1 - _SHEEN * excess / max(dye.lift, 1), 0)
     combed = combed_noise(np.log(luma(pixels) + np.float32(FLOOR)), cell)
     return uptake * np.maximum(
         1 + ramp(around, _DEEP_SHADOW, 0) * (_STRAND_CONTRAST * combed - _SHADOW_LAG), 0
@@ -87,18 +93,14 @@ def _texture(pixels: Floats, mask: Floats, cell: float) -> Floats:
     return ramp(energy / (np.average(energy, weights=mask + 1e-9) + np.float32(1e-6)), 0.15, 0.6)
 
 
-def _dye(subject: Subject, hair: OwnHair, edits: Sequence[Edit]) -> Dye | None:
-    crop_from_view = (subject.crop_from_photo @ hair.view_from_photo.inverse).matrix
-    inner = ramp(blurred(hair.mask * hair.share, 1.5), 0.5, 1) ** 4
-    weights = np.asarray(cv2.warpAffine(inner, crop_from_view, (CROP_SIZE,) * 2), np.float32) + 1e-9
+def _dye(subject: Subject, edits: Sequence[Edit]) -> Dye | None:
+    weights = ramp(blurred(hair_in_crop(subject), 1), 0.5, 1) ** 4 + 1e-9
     crop = subject.crop * np.float32(1 / 255)
     before = Shade.of(crop, weights)
-    # The brightest things near a face, such as the shine on its skin, tell the light and not the skin's tone.
-    dimness = float(np.interp(np.sort(luma(crop), axis=None)[-_BRIGHTEST], (0.3, 0.8), (_MOST_DIMNESS, 0)))
-    shades, strengths = [], []
-    for edit in edits:
-        edited = np.clip((crop + FLOOR) * np.exp(recipe_for(subject, edit)[..., GAIN]) - FLOOR, 0, 1)
-        if (colour := as_colour(edit, before)).strength:
-            shades.append(natural(colour, before, Shade.of(edited, weights), dimness))
-            strengths.append(abs(colour.strength))
-    return Dye(before, Shade.mixed(shades, strengths), sum(strengths)) if shades else None
+    colours = [colour for edit in edits if (colour := as_colour(edit, before)).strength]
+    if not colours:
+        return None
+    gains = (np.exp(recipe_for(subject, colour)[..., GAIN]) for colour in colours)
+    shades = [Shade.of(np.clip((crop + FLOOR) * gain - FLOOR, 0, 1), weights) for gain in gains]
+    strengths = [abs(colour.strength) for colour in colours]
+    return Dye(before, Shade.mixed(shades, strengths), sum(strengths))

@@ -6,13 +6,15 @@ import cv2
 import numpy as np
 
 from hiedit.face import mesh
+from hiedit.face.alignment import CROP_SIZE
 from hiedit.face.face import Face
-from hiedit.face.parts import MOST_WIDENING, VIEW_SIZE, Part, Parts
+from hiedit.face.parts import MOST_WIDENING, VIEW_SIZE, Part
 from hiedit.imaging.geometry import Affine, Floats, Pixels
 from hiedit.imaging.matting import blurred, ramp, resized
 from hiedit.imaging.pyramid import shrink
+from hiedit.stages.appearance.headwear import fine_detail, uncovered_hair
 from hiedit.stages.appearance.regions import filled
-from hiedit.stages.parsing import parts
+from hiedit.stages.parsing import fine_parts
 from hiedit.stages.subject import Subject
 
 # In pixels of the parser's close view.
@@ -25,7 +27,6 @@ _SCALP, _DOUBTFUL = (0.75, 0.6), (0.45, 0.75)
 _DOUBT, _CROWD_DOUBT = 0.3, 4.5
 _BARE = (Part.SKIN, Part.EARS, Part.NECK, Part.BROWS, Part.EYES)
 _BELOW_BROWS = list(mesh.OUTLINE[6:31])
-_CLOSE_SAY, _SURE_HAT = 0.85, 0.6
 # In log odds. Colour rules hair out more readily than in, as spill is worse than a missed lock.
 _MOST_AGAINST, _MOST_FOR = 4, 1.5
 
@@ -44,10 +45,10 @@ def own_hair(subject: Subject) -> OwnHair:
     hair, skin, view_from_photo = _parsed(subject)
     side, points = len(hair), view_from_photo(subject.face.points)
     colours = cv2.cvtColor(subject.pyramid.view(view_from_photo, side), cv2.COLOR_RGB2Lab)
-    stranded = _stranded(colours)
-    # The parser takes a cheek in deep shadow for hair, but the mesh knows better, and the cheek is smooth.
+    stranded = ramp(fine_detail(colours), 0.004, 0.02)
+    # The parser half takes a cheek in deep shadow for hair, but the mesh knows it, and a cheek is smooth.
     cheek = blurred(filled([points[_BELOW_BROWS]], side) / np.float32(255), 1)
-    cheek *= ramp(blurred(stranded, 1.5), 0.9, 0.5)
+    cheek *= ramp(blurred(stranded, 1.5), 0.9, 0.5) * ramp(hair, 0.95, 0.7)
     hair, skin = hair * (1 - cheek), np.maximum(skin, cheek)
     distance = _distance_from(subject.face, view_from_photo, side, _HEAD)
     scalp = ramp(_distance_from(subject.face, view_from_photo, side, _CROWN), *_SCALP)
@@ -57,6 +58,13 @@ def own_hair(subject: Subject) -> OwnHair:
     odds = hair.clip(0, 1) / (1.01 - hair.clip(0, 1)) * np.exp(evidence - doubt)
     hair = odds / (1 + odds)
     return OwnHair(hair * _growing_from(distance < _SCALP[0], hair * share), share, skin, view_from_photo)
+
+
+def hair_in_crop(subject: Subject) -> Floats:
+    hair = subject.remember(own_hair)
+    crop_from_view = (subject.crop_from_photo @ hair.view_from_photo.inverse).matrix
+    seen = cv2.warpAffine(hair.mask * hair.share, crop_from_view, (CROP_SIZE,) * 2)
+    return ramp(np.asarray(seen, np.float32), 0.25, 0.75)
 
 
 def _left_by_neighbours(subject: Subject, view_from_photo: Affine, distance: Floats) -> tuple[Floats, Floats]:
@@ -83,32 +91,17 @@ def _growing_from(head: Pixels, hair: Floats) -> Floats:
 
 
 def _parsed(subject: Subject) -> tuple[Floats, Floats, Affine]:
-    """Hair and skin in the wide view, at the scale of the close one. Where both see it, both have a say."""
-    close, wide = parts(subject), parts(subject, MOST_WIDENING)
+    """Hair and skin in the wide view, at the scale of the close one. Where both see it, that one decides."""
+    close, wide = fine_parts(subject), fine_parts(subject, MOST_WIDENING)
     view_from_photo = Affine.zoom(MOST_WIDENING, MOST_WIDENING) @ wide.view_from_photo
     view_from_close = (view_from_photo @ close.view_from_photo.inverse).matrix
     far = cv2.resize(wide.of(Part.HAIR), None, fx=MOST_WIDENING, fy=MOST_WIDENING)
-    say = _CLOSE_SAY * ramp(_distance_from_edge(VIEW_SIZE), 2, _HANDOVER)
-    inset = np.dstack([_without_hat(close), close.of(*_BARE), say])
+    if (near := uncovered_hair(subject)) is None:
+        near, far = np.zeros_like(close.of(Part.HAIR)), np.zeros_like(far)
+    inset = np.dstack([near, close.of(*_BARE), ramp(_distance_from_edge(VIEW_SIZE), 2, _HANDOVER)])
     hair, skin, weight = cv2.split(cv2.warpAffine(inset, view_from_close, far.shape))
     hair = far + weight * (hair - far)
     return np.asarray(hair, np.float32), np.asarray(skin, np.float32), view_from_photo
-
-
-def _without_hat(close: Parts) -> Floats:
-    """The parser wavers between tight curls and a woollen hat, so the head is judged as a whole."""
-    hair, hat = close.of(Part.HAIR), close.of(Part.HAT)
-    sureness = float((hat**2).sum() / (hat.sum() + 1e-6))
-    if sureness < _SURE_HAT:
-        return hair + hat * ramp(hair, 0.05, 0.2)
-    brimmed = np.asarray(cv2.dilate(hat, np.ones((_STRAYS, _STRAYS))), np.float32)
-    return hair * ramp(blurred(brimmed, 2), 0.7, 0.3)
-
-
-def _stranded(colours: Pixels) -> Floats:
-    """From 0 where Lab colours are smooth to 1 where they hold fine detail."""
-    tone = np.log(colours[..., 0] + np.float32(20))
-    return ramp(blurred(np.abs(tone - blurred(tone, 0.8)), 1.5), 0.004, 0.02)
 
 
 def _colour_evidence(hair: Floats, colours: Pixels, scalp: Floats, plausible: Floats) -> Floats:

@@ -7,7 +7,8 @@ import numpy as np
 from hiedit.edit import Edit
 from hiedit.face.alignment import CROP_SIZE
 from hiedit.imaging.geometry import Floats
-from hiedit.stages.appearance.regions import regions
+from hiedit.stages.appearance.ownership import hair_in_crop
+from hiedit.stages.appearance.regions import colours_face, regions
 from hiedit.stages.subject import Subject
 
 KIND = "appearance"
@@ -27,10 +28,14 @@ def _predicted(subject: Subject, edit: str, direction: int) -> Floats:
     name = subject.models.makers(KIND)[edit]
     points = subject.crop_from_photo(subject.face.points)
     masks = regions(points, CROP_SIZE)
-    ((recipe,),) = subject.models.network(name).run(
-        image=subject.crop.transpose(2, 0, 1)[None] / np.float32(127.5) - 1,
-        regions=masks.transpose(2, 0, 1)[None] / np.float32(255),
-        landmarks=points[None],
-        change=np.array([[direction * (edit == other) for other in subject.models.entries[name].edits]]),
-    )
+    entry = subject.models.entries[name]
+    known = {
+        "image": subject.crop.transpose(2, 0, 1) / np.float32(127.5) - 1,
+        "regions": masks.transpose(2, 0, 1) / np.float32(255),
+        "landmarks": points,
+        "change": np.array([direction * (edit == other) for other in entry.edits]),
+        "hair": np.zeros((1, CROP_SIZE, CROP_SIZE)) if colours_face(edit) else hair_in_crop(subject)[None],
+    }
+    inputs = {key: value[None] for key, value in known.items() if key in entry.inputs}
+    ((recipe,),) = subject.models.network(name).run(**inputs)
     return np.ascontiguousarray(recipe.transpose(1, 2, 0))

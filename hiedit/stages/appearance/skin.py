@@ -12,30 +12,36 @@ from hiedit.imaging.matting import blurred, coarser, matte, ramp, resized
 from hiedit.imaging.toning import luma, tripled
 from hiedit.photo import Photo
 from hiedit.stages.appearance.canvas import Canvas
-from hiedit.stages.appearance.recipe import BAND_SIGMAS, DETAIL, FLOOR, GAIN, LIP_GAIN
+from hiedit.stages.appearance.recipe import (
+    BAND_SIGMAS,
+    BARE_LIPS,
+    DEEPENING,
+    DETAIL,
+    EDGES,
+    EVEN_SKIN,
+    EYE_SHADOW,
+    FADING,
+    FAINT,
+    FLOOR,
+    GAIN,
+    LIDS,
+    LIP_GAIN,
+    MOST_SOFTENING,
+    SHADE,
+    SURROUNDINGS,
+    TINT,
+    WIPING,
+)
 from hiedit.stages.appearance.regions import face_outline, regions
-from hiedit.stages.parsing import parts
+from hiedit.stages.parsing import fine_parts
 from hiedit.stages.subject import Subject
 
 _BARE = (Part.SKIN, Part.NOSE, Part.BROWS, Part.EYES, Part.LIPS)
 _CANVAS_PIXELS = 500 * 500
 # In pixels of the aligned crop, and of the photo: detail finer than both is pores and grain, and is kept.
 _PORES, _GRAIN = 0.25, 4.0
-# For the fine and the coarse band: what counts as an edge, which a change would give a halo, and how much
-# of the band may go. The coarse one also shapes the nose and cheeks.
-_EDGES, _MOST_SOFTENING = (0.25, 0.12), (0.85, 0.5)
 # Darkening by up to this share leaves the finest detail as strong as it was.
 _KEPT_CONTRAST = 0.15
-# In pixels of the aligned crop: the skin that a pixel is compared with, and the reach of eye shadow.
-_SURROUNDINGS, _LIDS = 6, 2.2
-# As a logarithm: how far even skin may be lightened or darkened without glowing or looking dirty.
-_EVEN_SKIN = 0.045
-# Skin gets warmer as it darkens. A neutral shade, or much of a recipe's own tint, looks ashen.
-_SHADE, _TINT = (0.8, 1.06, 1.2), 0.25
-# The colour of lips without lipstick against that of the skin, as logarithms.
-_BARE_LIPS = np.array([-0.1, -0.27, -0.2])
-# A recipe takes off only a little red, so that much stands for a good part of the way to bare lips.
-_WIPING = 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +77,7 @@ def _masks(canvas: Canvas, subject: Subject) -> _Masks:
     height, width = canvas.pixels.shape[:2]
     drawn = regions(canvas.canvas_from_photo(subject.face.points), max(height, width))[:height, :width]
     face, lips, openings = (np.asarray(plane * np.float32(1 / 255)) for plane in cv2.split(drawn))
-    parsed, cell = parts(subject), canvas.cell(subject.crop_from_photo)
+    parsed, cell = fine_parts(subject), canvas.cell(subject.crop_from_photo)
     bare, seen_lips, mouth = (
         canvas.drawn(parsed.of(*which), parsed.view_from_photo)
         for which in (_BARE, [Part.LIPS], [Part.LIPS, Part.INNER_MOUTH])
@@ -82,18 +88,21 @@ def _masks(canvas: Canvas, subject: Subject) -> _Masks:
     lips = blurred(lips, 0.25 * cell) * uncovered
     inward = cv2.distanceTransform(np.pad(face > 0.5, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
     skin = (uncovered - lips) * ramp(np.asarray(inward, np.float32), 0, 3 * cell)
-    return _Masks(skin, lips, ramp(_widely_blurred(openings * (1 - mouth), _LIDS, cell), 0, 0.25))
+    return _Masks(skin, lips, ramp(_widely_blurred(openings * (1 - mouth), LIDS, cell), 0, 0.25))
 
 
 def _shaded(gain: Floats, lit: Floats, masks: _Masks, cell: float) -> Floats:
     """Brows, lashes and folds may deepen or fade, and lids take shadow. Even skin changes little."""
-    tone, weights = np.log(luma(lit)), masks.skin + np.float32(1e-4)
-    total, weight = cv2.split(_widely_blurred(np.dstack([tone * weights, weights]), _SURROUNDINGS, cell))
-    depth, shading = np.maximum(total / weight - blurred(tone, 0.4 * cell), 0), luma(gain)
-    room = _EVEN_SKIN + np.where(shading > 0, 0.55 * depth, 1.2 * depth + 0.9 * masks.lids)
+    logs, weights = np.log(lit), masks.skin + np.float32(1e-4)
+    sums = _widely_blurred(np.dstack([logs * tripled(weights), weights]), SURROUNDINGS, cell)
+    below = sums[..., :3] / sums[..., 3:] - blurred(logs, 0.4 * cell)
+    depth, shading = np.maximum(luma(below), 0), luma(gain)
+    room = EVEN_SKIN + np.where(shading > 0, FADING * depth, DEEPENING * depth + EYE_SHADOW * masks.lids)
     bounded = room * np.tanh(shading / room)
-    warm: Floats = np.dstack([bounded * share for share in _SHADE])
-    return warm + np.float32(_TINT) * (gain - tripled(shading))
+    fading = (np.maximum(below, 0) + np.float32(FAINT)) / tripled(depth + np.float32(FAINT))
+    deepening = np.dstack([np.minimum(bounded, 0) * share for share in SHADE])
+    shaded: Floats = deepening + tripled(np.maximum(bounded, 0)) * fading
+    return shaded + np.float32(TINT) * (gain - tripled(shading))
 
 
 def _added_detail(lit: Floats, amounts: Floats, finest: float, cell: float) -> Floats:
@@ -102,10 +111,10 @@ def _added_detail(lit: Floats, amounts: Floats, finest: float, cell: float) -> F
     blurs = [blurred(logs, finest), *(_widely_blurred(logs, sigma, cell) for sigma in BAND_SIGMAS)]
     added = np.zeros_like(lit)
     for index, (sharper, softer) in enumerate(pairwise(blurs)):
-        band, amount = sharper - softer, np.maximum(amounts[..., index], -_MOST_SOFTENING[index])
+        band, amount = sharper - softer, np.maximum(amounts[..., index], -MOST_SOFTENING[index])
         # The largest channel counts, as the rim of red lips is an edge mostly in green.
         height = np.maximum.reduce(cv2.split(np.abs(band)))
-        added += band * tripled(amount / (1 + (height / _EDGES[index]) ** 2))
+        added += band * tripled(amount / (1 + (height / EDGES[index]) ** 2))
     return added
 
 
@@ -115,10 +124,10 @@ def _on_lips(gain: Floats, lit: Floats, masks: _Masks) -> Floats:
     if red >= green:
         # Blue follows green part of the way, or pale lips would turn fuchsia.
         return gain - np.array([0, 0, 0.5 * max(blue - green, 0)], np.float32) - np.float32(0.6 * max(red, 0))
-    bare = np.log(_mean(lit, masks.skin) + 1e-6) + _BARE_LIPS
+    bare = np.log(_mean(lit, masks.skin) + 1e-6) + BARE_LIPS
     to_bare = (bare - np.log(_mean(lit, masks.lips) + 1e-6)).astype(np.float32)
     redness = np.log(lit[..., 0] / lit[..., 1]) - float(bare[0] - bare[1])
-    painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(np.tanh(_WIPING * (green - red)))
+    painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(np.tanh(WIPING * (green - red)))
     return np.dstack([painted * step for step in to_bare])
 
 

@@ -1,35 +1,45 @@
 """The wavelet-based generator (section 3.3)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hiedit.stages.appearance.recipe import GAIN
 from hiedit.stages.appearance.regions import colours_face, colours_lips
-from hiedit.training.appearance.prototypes import Prototypes
-from hiedit.training.appearance.recipes import blurred, logarithm, weighted_mean
+from hiedit.training.appearance.crops import Crops
+from hiedit.training.appearance.prototypes import Prototypes, by_sign
+from hiedit.training.appearance.recipes import (
+    blurred,
+    bounded_gain,
+    gained,
+    log_gain,
+    logarithm,
+    weighted_mean,
+)
 from hiedit.training.appearance.settings import AppearanceSettings
+from hiedit.training.appearance.shades import Shades
 from hiedit.training.appearance.wavelets import split, unpooled
 from hiedit.training.trainer import channels_last, mixed_precision
 
 _STYLE = 64
 # A prototype is a mean over faces that mostly differ little, so it takes several to make a clear edit.
 _USUAL_AMOUNT = 3
-# Rows of the aligned crop between which a fringe may no longer lie over the face.
-_FRINGE_ENDS = (28, 38)
+
+SKIPS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "wavelet": lambda whole, high: high,
+    "plain": lambda whole, high: whole,
+    "none": lambda whole, high: torch.zeros_like(high),
+}
+"""What skips the bottleneck, of a layer's features and their high frequencies."""
 
 
 def _layer(inputs: int, outputs: int) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, 3, padding=1)
     nn.init.kaiming_normal_(convolution.weight, 0.6)
     return nn.Sequential(convolution, nn.LeakyReLU(0.2))
-
-
-def _by_sign(change: Tensor) -> Tensor:
-    """Taking an attribute away is not the mirror image of adding it, so each sign has its own weights."""
-    return torch.cat([change, -change], dim=1).relu()
 
 
 class AdaINBlock(nn.Module):
@@ -47,10 +57,11 @@ class AdaINBlock(nn.Module):
 
 
 class WaveletNetwork(nn.Module):
-    """Three encoding and three decoding blocks. Only high frequencies skip the bottleneck."""
+    """Three encoding and three decoding blocks."""
 
-    def __init__(self, inputs: int, label_count: int, widths: Sequence[int], blocks: int) -> None:
+    def __init__(self, inputs: int, label_count: int, widths: Sequence[int], blocks: int, skips: str) -> None:
         super().__init__()
+        self._skip = SKIPS[skips]
         self.stem = _layer(inputs, widths[0])
         self.encoders = nn.ModuleList(_layer(wide, wider) for wide, wider in pairwise(widths))
         self.style = nn.Linear(2 * label_count, _STYLE)
@@ -64,9 +75,9 @@ class WaveletNetwork(nn.Module):
         features, skips = self.stem(channels_last(planes)), []
         for encoder in self.encoders:
             low, high = split(features)
+            skips.append(self._skip(features, high))
             features = encoder(low)
-            skips.append(high)
-        style = self.style(_by_sign(change))
+        style = self.style(by_sign(change))
         for block in self.blocks:
             features = block(features, style)
         levels = [features]
@@ -84,21 +95,26 @@ class Generator(nn.Module):
         super().__init__()
         widths = [settings.width * factor for factor in (1, 2, 4, 6)]
         self.paints = settings.paints
-        self.body = WaveletNetwork(8, len(names), widths, settings.blocks)
+        self.body = WaveletNetwork(8, len(names), widths, settings.blocks, settings.skips)
         self.fine = nn.Conv2d(widths[0], 3 if self.paints else 2, 3, padding=1)
         self.smooth = nn.Conv2d(widths[2], 8, 3, padding=1)
         self.overall = nn.Linear(widths[3] + _STYLE, 11)
-        self.prototypes = Prototypes(len(names))
+        self.prototypes = Prototypes(names, settings.templates)
+        self.shades = Shades(len(names))
         for head in (self.fine, self.smooth, self.overall):
             head.weight.data *= 0.05
         reach = [[colours_face(name), colours_lips(name), not colours_face(name)] for name in names]
         self.register_buffer("reach", torch.tensor(reach, dtype=torch.float32), persistent=False)
 
-    def forward(self, image: Tensor, regions: Tensor, landmarks: Tensor, change: Tensor) -> Tensor:
+    def forward(self, crops: Crops, change: Tensor) -> Tensor:
+        image, regions = crops.images, crops.regions
         logs, face = logarithm(image), regions[:, :1]
         # Seen against the skin's own colour, faces of every tone and in any light look much alike.
         relative = logs - weighted_mean(logs, face)
-        planes = torch.cat([image, 1.5 * relative, face - regions[:, 2:], regions[:, 1:2]], dim=1)
+        planes = torch.cat(
+            [image, 1.5 * relative, face - regions[:, 2:] - crops.hair * self._dyes(change), regions[:, 1:2]],
+            dim=1,
+        )
         strength = change.abs().amax(dim=1, keepdim=True)
         direction = change if self.paints else change / strength.clamp(min=1e-6)
         with (
@@ -119,24 +135,58 @@ class Generator(nn.Module):
         on_face, on_lips, on_hair = (
             (direction.abs() @ self.reach).clamp(max=1)[..., None, None].chunk(3, dim=1)
         )
-        amounts, shading, tint, texture, hairiness = _enlarged(smooth).tensor_split([2, 3, 6, 7], dim=1)
+        amounts, shading, tint, texture, _ = _enlarged(smooth).tensor_split([2, 3, 6, 7], dim=1)
         lip_amount, lip_tint, dye = overall[..., None, None].tensor_split([1, 4], dim=1)
-        local_amount, strands = blurred(fine, 1.0).chunk(2, dim=1)
-        colour, detail = self.prototypes(landmarks, direction).tensor_split([3], dim=1)
+        local_amount = blurred(fine[:, :1], 1.0)
+        colour, detail = self.prototypes(crops.points, direction).tensor_split([3], dim=1)
         lips = weighted_mean(colour, regions[:, 1:2]) * _amount(lip_amount) + 0.1 * torch.tanh(lip_tint)
         colour = (
             colour * _amount(amounts[:, :1] + local_amount)
-            + 0.04 * torch.tanh(shading)
-            + 0.01 * torch.tanh(tint)
+            + 0.01 * torch.tanh(shading)
+            + 0.003 * torch.tanh(tint)
         )
         detail = torch.tanh(detail * _amount(amounts[:, 1:]) + 0.25 * torch.tanh(texture))
         inside = (2 * blurred(face, 2.5) - 1).relu() * on_face
-        hair = torch.sigmoid(2 * (strands + hairiness)) * _may_be_hair(face) * on_hair
-        gain = 0.8 * torch.tanh(colour / 0.8) * inside + _dyed(logs, dye) * hair
+        gain = (
+            0.8 * torch.tanh(colour / 0.8) * inside
+            + self.shades(crops, by_sign(direction), dye) * crops.hair * on_hair
+        )
         return (
             torch.cat([gain, detail * inside, (lips * on_lips).expand_as(gain)], dim=1)
             * strength[..., None, None]
         )
+
+    def gain(self, crops: Crops, recipe: Tensor, change: Tensor) -> Tensor:
+        """What editing would make of the recipe."""
+        if self.paints:
+            return log_gain(crops.images, crops.regions, recipe)
+        return torch.where(
+            self._dyes(change), recipe[:, GAIN], bounded_gain(crops.images, crops.regions, recipe)
+        )
+
+    def edited(self, crops: Crops, change: Tensor) -> Tensor:
+        return gained(crops.images, self.gain(crops, self(crops, change), change))
+
+    def _dyes(self, change: Tensor) -> Tensor:
+        return (change.abs() @ self.reach[:, 2:])[..., None, None] > 0
+
+
+class Offered(nn.Module):
+    """The generator as it is exported, with only some of the labels on its axis."""
+
+    columns: Tensor
+
+    def __init__(self, generator: Generator, columns: Tensor) -> None:
+        super().__init__()
+        self.generator = generator
+        self.register_buffer("columns", columns)
+
+    def forward(
+        self, image: Tensor, regions: Tensor, landmarks: Tensor, change: Tensor, hair: Tensor | None = None
+    ) -> Tensor:
+        crops = Crops(image, regions, landmarks, torch.zeros_like(image[:, :1]) if hair is None else hair)
+        recipe: Tensor = self.generator(crops, change @ self.columns)
+        return recipe
 
 
 def _amount(logits: Tensor) -> Tensor:
@@ -145,18 +195,3 @@ def _amount(logits: Tensor) -> Tensor:
 
 def _enlarged(planes: Tensor) -> Tensor:
     return blurred(planes, 1.0, zoom=4)
-
-
-def _may_be_hair(face: Tensor) -> Tensor:
-    first, last = _FRINGE_ENDS
-    rows = torch.arange(face.shape[2], device=face.device, dtype=torch.float32)[:, None]
-    return 1 - face * ((rows - first) / (last - first)).clamp(0, 1)
-
-
-def _dyed(logs: Tensor, dye: Tensor) -> Tensor:
-    """One curve for all of the hair, so that it also holds for the hair outside the crop."""
-    level, tint, contrast, tilt, bleach = torch.tanh(0.4 * dye).tensor_split([1, 4, 5, 6], dim=1)
-    tone = logs.mean(dim=1, keepdim=True)
-    warmth = torch.cat([tilt, torch.zeros_like(tilt), -tilt], dim=1)
-    slope = 0.6 * contrast + 0.15 * warmth
-    return 1.6 * level + 0.4 * tint + slope * (tone + 1.2) + bleach * (logs - tone)

@@ -8,6 +8,7 @@ from torch.nn.utils import parametrize
 from torch.nn.utils.parametrizations import spectral_norm
 
 from hiedit.training.appearance.wavelets import high_bands
+from hiedit.training.resnet import ResNet18
 from hiedit.training.trainer import channels_last, mixed_precision
 
 # High frequencies are faint, and spectral normalisation keeps a critic from amplifying them itself.
@@ -33,6 +34,19 @@ class Classifier(nn.Module):
         with mixed_precision(images.device):
             features = self.features(channels_last(images)).mean((2, 3))
         return self.labels(features.float()), functional.normalize(features.float())
+
+
+class PublishedClassifier(nn.Module):
+    """The paper's: ImageNet's ResNet-18, and two more layers."""
+
+    def __init__(self, label_count: int) -> None:
+        super().__init__()
+        self.resnet, self.labels = ResNet18(256), nn.Linear(256, label_count)
+
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        with mixed_precision(images.device):
+            features = self.resnet(channels_last(images)).float()
+        return self.labels(features.relu()), functional.normalize(features)
 
 
 def _critic(widths: list[int], outputs: int) -> nn.Sequential:

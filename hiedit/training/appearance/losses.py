@@ -1,6 +1,5 @@
 """The terms of the generator's loss (section 3.4), and those that keep a colour transform believable."""
 
-import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -28,20 +27,16 @@ def regression(unedited: Tensor, whole: Tensor, scaled: Tensor, alpha: Tensor) -
     return (distance(unedited, scaled) - distance(whole, unedited) - (alpha - 1)).abs().mean()
 
 
-def restraint(recipe: Tensor, gain: Tensor, regions: Tensor) -> Terms:
-    """`gain` is what the recipe does to each pixel."""
-    face, lips, openings = regions.chunk(3, dim=1)
-    # Below the brows, where no fringe is dyed.
-    face = face * (torch.arange(face.shape[2], device=face.device)[:, None] > 0.28 * face.shape[2])
-    skin = (face - lips - openings).relu()
+def restraint(recipe: Tensor, regions: Tensor) -> Terms:
+    """`regions` are the face and the lips, or nothing where the recipe is for the hair."""
+    face, lips = regions.chunk(2, dim=1)
     colour = recipe[:, GAIN] - recipe[:, GAIN].mean(dim=1, keepdim=True)
     shade = recipe[:, GAIN].mean(dim=1, keepdim=True)
     roughness = (shade - blurred(shade, 0.9)).square()
     return {
-        "size": 12 * weighted_mean(shade.square(), face).mean() + 0.3 * shade.square().mean(),
+        "size": 12 * weighted_mean(shade.square(), face).mean(),
         "blotches": 250 * weighted_mean(colour.square(), face).mean(),
         "roughness": 150 * weighted_mean(roughness, face).mean(),
-        "drift": 150 * weighted_mean(gain, skin).square().mean(),
         "texture": 0.4 * weighted_mean(recipe[:, DETAIL].square(), face).mean(),
         "lipstick": 0.7 * weighted_mean(recipe[:, LIP_GAIN].square(), lips).mean(),
     }

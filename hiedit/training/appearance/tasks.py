@@ -21,6 +21,8 @@ class Task:
     goals: Tensor
     """Twice the column of the label that changes, plus one where it is added."""
     change: Tensor
+    dyes: Tensor
+    """Whether the change is to the hair."""
     way_back: Tensor
     replaced: Tensor
     """One for each hair colour that the asked colour drives out."""
@@ -30,10 +32,11 @@ class Tasks:
     def __init__(
         self, batches: Batches, labels: Tensor, names: Sequence[str], shares: Sequence[float]
     ) -> None:
-        """`labels` has a row without gaps for each face, and `shares` says how often each is practised."""
+        """Faces with a gap in `labels` are left out. `shares` says how often each label is practised."""
         self._batches, self._labels = batches, labels
         having = labels[batches.training_rows].T
-        members = torch.stack([1 - having, having], dim=1).flatten(0, 1) + 1e-6
+        members = (torch.stack([1 - having, having], dim=1).flatten(0, 1) + 1e-6).nan_to_num()
+        members = members * having.isfinite().all(dim=0)
         self._members = (members / members.sum(dim=1, keepdim=True)).cumsum(dim=1)
         self._shares = labels.new_tensor(shares).repeat_interleave(2)
         self._hair = labels.new_tensor([not colours_face(name) for name in names])
@@ -49,7 +52,7 @@ class Tasks:
         way_back = torch.where(former.amax(dim=1, keepdim=True) > 0.5, former_colour, -change)
         replaced = (change.relu() * self._hair).sum(dim=1, keepdim=True) * (self._hair - change.relu())
         source, example = self._batches.at(rows), self._batches.at(self._rows(goals))
-        return Task(source, example, goals, change, way_back, replaced)
+        return Task(source, example, goals, change, dyed[:, 0] > 0, way_back, replaced)
 
     def _rows(self, goals: Tensor) -> Tensor:
         shares = self._members[goals]

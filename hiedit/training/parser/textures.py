@@ -48,4 +48,8 @@ def pattern(like: Tensor) -> Tensor:
 
 
 def softened(planes: Tensor, size: int = 3) -> Tensor:
-    return functional.avg_pool2d(planes, size, 1, size // 2, count_include_pad=False)
+    """A box blur of square planes. On a CPU, two matrix products are quicker than pooling."""
+    places = torch.arange(planes.shape[-1], device=planes.device)
+    taps = ((places[:, None] - places).abs() <= size // 2).float()
+    taps = taps / taps.sum(dim=1, keepdim=True)
+    return taps @ planes @ taps.T

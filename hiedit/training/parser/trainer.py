@@ -11,8 +11,10 @@ from hiedit.face.parts import VIEW_SIZE, Part
 from hiedit.imaging.geometry import Pixels
 from hiedit.training.batches import Batches
 from hiedit.training.faces import Faces
-from hiedit.training.parser.network import Parser
-from hiedit.training.parser.scenes import varied
+from hiedit.training.mobilenet import IMAGENET_WEIGHTS
+from hiedit.training.parser.network import HairParser, Parser
+from hiedit.training.parser.scenes import UNKNOWN, varied
+from hiedit.training.pretrained import load_published
 from hiedit.training.sheets import sheet_of
 from hiedit.training.trainer import (
     Export,
@@ -22,10 +24,13 @@ from hiedit.training.trainer import (
     channels_last,
     cosine_decay,
     mixed_precision,
+    paced,
     update,
 )
 
-_SMALL_PARTS = (Part.GLASSES, Part.EYES, Part.BROWS, Part.INNER_MOUTH, Part.LIPS)
+_SMALL_PARTS = dict.fromkeys((Part.GLASSES, Part.EYES, Part.BROWS, Part.INNER_MOUTH, Part.LIPS), 2.5)
+_HEAD_PARTS = {Part.HAIR: 1.2, Part.HAT: 1.5, Part.EARS: 1.5} | _SMALL_PARTS
+_TRUNK_PACE = 0.15
 _DARK_SKIN = 0.42
 _VALIDATION_FACES = 250
 
@@ -35,6 +40,14 @@ class ParserSettings(Settings):
     steps: int = 6500
     batch: int = 8
     rate: float = 5e-3
+    pretrained: str = ""
+    """The weights that the hair parser starts from, or nothing for the plain parser."""
+
+
+PRESETS = {
+    "cpu": ParserSettings(),
+    "hair": ParserSettings(steps=5000, batch=12, rate=4e-3, pretrained=IMAGENET_WEIGHTS),
+}
 
 
 class ParserTrainer(Trainer):
@@ -44,30 +57,34 @@ class ParserTrainer(Trainer):
         self._settings, self._device = settings, device
         self._batches = Batches(faces.labelled(["glasses", "skin_lightness"]), device)
         glasses, lightness = self._batches.labels[self._batches.training_rows].nan_to_num().T
-        self._draw_weights = 1 + 3 * glasses + 2 * (lightness < _DARK_SKIN)
-        self._class_weights = torch.tensor(
-            [2.5 if part in _SMALL_PARTS else 1 for part in Part], device=device
+        hats = torch.from_numpy((faces.masks == Part.HAT).mean(axis=(1, 2)) > 0.02).to(device)
+        self._draw_weights = (
+            1 + 3 * (glasses + hats[self._batches.training_rows]) + 2 * (lightness < _DARK_SKIN)
         )
-        self._parser = Parser().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        favoured = _HEAD_PARTS if settings.pretrained else _SMALL_PARTS
+        self._class_weights = torch.tensor([favoured.get(part, 1.0) for part in Part] + [0.0], device=device)
+        self._parser = HairParser() if settings.pretrained else Parser()
+        self._parser.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.networks = nn.ModuleDict({"parser": self._parser})
-        self.optimizers = {
-            "parser": torch.optim.AdamW(self._parser.parameters(), weight_decay=0.05, fused=True)
-        }
+        groups = paced(self._parser, "trunk.", _TRUNK_PACE)
+        self.optimizers = {"parser": torch.optim.AdamW(groups, weight_decay=0.05, fused=True)}
 
     def step(self, number: int, progress: float) -> Terms:
+        if number == 0 and isinstance(self._parser, HairParser):
+            load_published(self._parser.trunk, self._settings.pretrained)
         images, classes = varied(self._batches.random(self._settings.batch, self._draw_weights))
         self._parser.train()
         with mixed_precision(self._device):
             logits = self._parser.logits(channels_last(images))
         # Each output answers for four pixels.
         fours = functional.pixel_unshuffle(classes[:, None], 2)
-        loss = -(logits.log_softmax(dim=1).gather(1, fours) * self._class_weights[fours]).mean()
+        loss = -(logits.log_softmax(dim=1).gather(1, fours % UNKNOWN) * self._class_weights[fours]).mean()
         update(self.optimizers["parser"], loss, self._settings.rate * cosine_decay(progress))
         return {"cross_entropy": loss}
 
     def sheet(self) -> Pixels:
         images, classes = varied(self._batches.held_out(12))
-        steps = torch.arange(len(Part), device=self._device)[:, None] * torch.tensor(
+        steps = torch.arange(UNKNOWN + 1, device=self._device)[:, None] * torch.tensor(
             [2, 3, 5.5], device=self._device
         )
         shown = [-steps.cos()[chosen].permute(0, 3, 1, 2) for chosen in (classes, self._classes(images))]
@@ -85,10 +102,9 @@ class ParserTrainer(Trainer):
         return figures
 
     def exports(self, run_name: str) -> dict[str, Export]:
+        inputs = {"image": self._batches.held_out(1).images.contiguous()}
         return {
-            "parser": Export(
-                self._parser, {"image": self._batches.held_out(1).images.contiguous()}, ("parts",)
-            )
+            "hair_parser" if self._settings.pretrained else "parser": Export(self._parser, inputs, ("parts",))
         }
 
     def _classes(self, images: Tensor) -> Tensor:
