@@ -14,6 +14,9 @@ from hiedit.nets.manifest import ModelEntry, read_manifest
 if TYPE_CHECKING:
     from hiedit.nets.network import Network
 
+# A scorer or a baseline lists labels too, but makes no edit of that name.
+_APPLIED_KINDS = ("warp", "appearance")
+
 
 def shipped_folder() -> Path:
     """`models/` is inside the package in a wheel, and beside it in a checkout."""
@@ -38,7 +41,9 @@ class Models:
 
     def makers(self, edit_kind: str) -> dict[str, str]:
         """For each edit of this kind, the name of the network that makes it. The user's own win."""
-        makers = {edit: name for name, entry in self.entries.items() for edit in entry.edits}
+        kinds = {edit_kind, *_APPLIED_KINDS}
+        rivals = {name: entry for name, entry in self.entries.items() if entry.edit_kind in kinds}
+        makers = {edit: name for name, entry in rivals.items() for edit in entry.edits}
         return {edit: name for edit, name in makers.items() if self.entries[name].edit_kind == edit_kind}
 
     def offered(self, edit_kind: str) -> list[EditInfo]:

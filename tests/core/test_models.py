@@ -46,3 +46,8 @@ def test_a_bad_manifest_is_a_model_error(tmp_path, text):
 def test_an_own_namesake_replaces_only_its_own_edits(tmp_path):
     makers = Models(own_folder(tmp_path, "celeba_warp", edits={"smiling": "", "chubby": ""})).makers("warp")
     assert makers["smiling"] == makers["chubby"] != makers["big_nose"] == "celeba_warp"
+
+
+def test_a_scorer_in_a_model_folder_hides_no_edit(tmp_path):
+    models = Models(own_folder(tmp_path, "celeba_warp", edits={"smiling": ""}, edit_kind="score"))
+    assert models.makers("warp")["smiling"] == "celeba_warp"
