@@ -80,7 +80,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", choices=["celeba", "london"])
     parser.add_argument("data", type=Path)
-    parser.add_argument("compared", type=Path, help="holds stargan, stargan_residual and thin_plate")
+    parser.add_argument("compared", type=Path, help="holds stargan and thin_plate")
     parser.add_argument("output", type=Path)
     parser.add_argument("--scorer", type=Path, required=True)
     parser.add_argument("--recognizer", type=Path)
@@ -89,11 +89,9 @@ def main():
     asked = parser.parse_args()
     edits = list(CONTROLS) if asked.set == "celeba" else ["smiling"]
     plan = plan_of([None], [asked.scorer], edits, asked.strengths, recognizer=asked.recognizer)
-    stargan, residual, thin_plate = (
-        on_crop(name, Models(asked.compared / name)) for name in ("stargan", "stargan_residual", "thin_plate")
-    )
+    stargan, thin_plate = (on_crop(name, Models(asked.compared / name)) for name in ("stargan", "thin_plate"))
     systems = [*plan.systems, on_crop("shipped_on_crop", Models()), stargan, with_flow(stargan)]
-    systems += [residual, with_flow(residual), thin_plate, System("shape_controls", edits, shape_controls)]
+    systems += [thin_plate, System("shape_controls", edits, shape_controls)]
     if asked.set == "celeba":
         pictures = sample(asked.data, "test", asked.faces)
     else:

@@ -126,7 +126,7 @@ def test_an_ablation_drops_its_term_and_shares_guides(prepared, tmp_path):
         trained(tmp_path / "more", prepared, preset="plain", changes=[*changes, "guides=2"])
 
 
-@pytest.mark.parametrize("preset", ["stargan_residual", "thin_plate"])
+@pytest.mark.parametrize("preset", ["stargan", "thin_plate"])
 def test_a_baseline_is_trained_exported_and_run_on_a_crop(prepared, tmp_path, preset):
     run = trained(tmp_path / "run", prepared, preset=preset, changes=["steps=4", "batch=2"])
     export_run(run, tmp_path / "models", "", "")

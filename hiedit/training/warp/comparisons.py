@@ -1,4 +1,4 @@
-"""The paper's ablations and baselines as presets, each about four minutes of one CPU core."""
+"""The paper's ablations and baselines as presets, each a few minutes of one CPU core."""
 
 from dataclasses import asdict, replace
 
@@ -19,8 +19,8 @@ _PLAIN = replace(
     rate=7e-4,
     critic_steps=1,
 )
-# StarGAN weighs its cycle at ten times its classification.
-_STARGAN = StarGanSettings(**asdict(replace(_PLAIN, heatmaps=False, cycle=250.0)))
+# With StarGAN's own cycle, at ten times the classification, a short run learns to change nothing.
+_STARGAN = StarGanSettings(**asdict(replace(_PLAIN, heatmaps=False, cycle=50.0)))
 
 COMPARISONS: dict[str, Settings] = {
     "plain": _PLAIN,
@@ -33,7 +33,6 @@ COMPARISONS: dict[str, Settings] = {
     "no_landmarks": replace(_PLAIN, heatmaps=False),
     "classification_8": replace(_PLAIN, classification=8.0),
     "classification_100": replace(_PLAIN, classification=100.0),
-    "stargan": replace(_STARGAN, rate=2e-3),
-    "stargan_residual": replace(_STARGAN, residual=True),
+    "stargan": _STARGAN,
     "thin_plate": LandmarkSettings(),
 }

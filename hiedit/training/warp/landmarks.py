@@ -35,7 +35,7 @@ _MOST_PIXELS = 5
 
 @dataclass(frozen=True)
 class LandmarkSettings(Settings):
-    steps: int = 25_000
+    steps: int = 8000
     batch: int = 64
     rate: float = 3e-4
     adversarial: float = 1.0

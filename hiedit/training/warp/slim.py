@@ -14,8 +14,7 @@ from hiedit.training.warp.edits import prior_of
 from hiedit.training.warp.maps import HEATMAP_COUNT, soft_squared_distance, splat
 
 _WIDTH = 80
-FINE_CHANNELS = 40
-TRUNK_CHANNELS = _WIDTH + FINE_CHANNELS
+TRUNK_CHANNELS = _WIDTH + 40
 _KNOT_STEP = 4
 _MOST_PIXELS = 5
 _HOLD_RAMP = 9
@@ -66,10 +65,10 @@ class Trunk(nn.Module):
         self.fine = nn.Sequential(
             nn.Conv2d(3 + HEATMAP_COUNT, 24, 4, 2, 1),
             nn.SiLU(),
-            nn.Conv2d(24, FINE_CHANNELS, 4, 2, 1),
+            nn.Conv2d(24, 40, 4, 2, 1),
             nn.SiLU(),
         )
-        self.coarse = nn.Conv2d(FINE_CHANNELS, _WIDTH, 4, 2, 1)
+        self.coarse = nn.Conv2d(40, _WIDTH, 4, 2, 1)
         self.places = nn.Parameter(torch.randn(1, _WIDTH, 16, 16) * 0.1)
         self.condition = nn.Sequential(nn.Linear(3 * label_count, _WIDTH), nn.SiLU())
         self.blocks = nn.ModuleList(_Block(dilation) for dilation in (1, 2, 3, 1))

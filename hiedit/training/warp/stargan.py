@@ -1,4 +1,4 @@
-"""The paper's main baseline: StarGAN, which paints the crop anew. It has the slim warp's trunk and judges."""
+"""The paper's main baseline: StarGAN, which paints the crop. It has the slim warp's trunk and judges."""
 
 from dataclasses import dataclass, replace
 
@@ -14,34 +14,31 @@ from hiedit.training.warp.maps import without_inner_mouth
 from hiedit.training.warp.model import WarpModel
 from hiedit.training.warp.presets import WarpSettings
 from hiedit.training.warp.requests import random_change
-from hiedit.training.warp.slim import FINE_CHANNELS, TRUNK_CHANNELS, Trunk
+from hiedit.training.warp.slim import TRUNK_CHANNELS, Trunk
 from hiedit.training.warp.trainer import WarpTrainer
 from hiedit.training.warping import sample
 
 
 @dataclass(frozen=True)
 class StarGanSettings(WarpSettings):
-    residual: bool = False
-    """Adds its output to the input. StarGAN does not, but a short run then starts from a sharp picture."""
-    reconstruction: float = 250.0
-    """Pulls no change toward the input. StarGAN lacks it, and a short run could not learn to copy without."""
+    """Here `cycle` weighs the L1 distance between a face and its edit undone."""
 
 
 class _Painter(Trunk):
-    def __init__(self, label_count: int, residual: bool) -> None:
+    """Adds to its input. StarGAN paints from nothing, which in a short run gives only a blur."""
+
+    def __init__(self, label_count: int) -> None:
         super().__init__(label_count)
-        # A linear way out of the trunk's first layers lets a short run learn to copy.
-        self.copy = None if residual else nn.ConvTranspose2d(FINE_CHANNELS, 3, 8, 4, 2)
+        self.templates = nn.Parameter(torch.zeros(label_count, 3 * 32 * 32))
         last = nn.Conv2d(64, 3 * 4 * 4, 3, padding=1)
         for weight in last.parameters():
             nn.init.zeros_(weight)
         self.head = nn.Sequential(nn.Conv2d(TRUNK_CHANNELS, 64, 1), nn.SiLU(), last, nn.PixelShuffle(4))
 
     def forward(self, maps: Tensor, labels: Tensor, change: Tensor) -> Tensor:
-        features, _ = self.encode(maps, labels, change)
-        start = maps[:, :3] if self.copy is None else self.copy(features[:, -FINE_CHANNELS:])
-        painted: Tensor = start.float() + self.head(features).float()
-        return painted
+        shared = (change @ self.templates).float().reshape(-1, 3, 32, 32)
+        painted: Tensor = self.head(self.encode(maps, labels, change)[0]).float()
+        return maps[:, :3] + painted + functional.interpolate(shared, scale_factor=4, mode="bilinear")
 
 
 class _Exported(nn.Module):
@@ -59,7 +56,7 @@ class StarGanTrainer(WarpTrainer):
     _settings: StarGanSettings
 
     def _new_generator(self) -> nn.Module:
-        return _Painter(len(self._names), self._settings.residual)
+        return _Painter(len(self._names))
 
     def _generator_terms(self) -> tuple[Terms, Tensor, Tensor]:
         batch = self._batches.random(self._settings.batch)
@@ -77,14 +74,10 @@ class StarGanTrainer(WarpTrainer):
             labels, change = before.sigmoid(), random_change(before)
             edited = painted(images, slice(None), labels, change)
             back = painted(edited, half, (labels + change).clamp(0, 1), -change)
-            same = painted(images, half, labels, torch.zeros_like(change))
         # The guides know faces with the inner mouth masked, but the critic must see the painted teeth.
         guided = sample(without_inner_mouth(edited, points), jittered_positions(images))
-        terms = self._judged(guided, edited[half], before, change) | {
-            "cycle": functional.l1_loss(back, images[half]),
-            "reconstruction": functional.l1_loss(same, images[half]),
-        }
-        return terms, images[half], edited[half]
+        terms = self._judged(guided, edited[half], before, change)
+        return terms | {"cycle": functional.l1_loss(back, images[half])}, images[half], edited[half]
 
     def _edited(self, batch: Batch, change: Tensor, strength: float) -> Tensor:
         edited: Tensor = _Exported(self._model).eval()(batch.images, batch.points, change)
