@@ -32,7 +32,9 @@ def choose_device(models: Models, device: str, photos_per_core: float = math.inf
 def networks_for(models: Models, edits: Collection[str]) -> list[str]:
     """In the order of their use. Any other is loaded when a stage asks for it."""
     makers = [name for name, entry in models.entries.items() if entry.edits.keys() & edits]
-    return [*_FACE_NETWORKS, *makers, *(["parser"] if edits else [])]
+    looks = models.makers("appearance").keys()
+    parsers = {"parser": set(edits) - looks, "hair_parser": looks & edits}
+    return [*_FACE_NETWORKS, *makers, *(name for name, users in parsers.items() if users)]
 
 
 def load_in_background(models: Models, names: Iterable[str]) -> threading.Thread:
