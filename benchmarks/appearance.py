@@ -1,24 +1,20 @@
-"""What the appearance edits keep, what they hide and what they cost. Flip rates come from flip_rate.py."""
+"""What the appearance edits keep, and what they hide. Flip rates come from `hiedit evaluate`."""
 
 import argparse
-import resource
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
 
 import cv2
 import numpy as np
-from flip_rate import portraits
 
 import hiedit
 from hiedit.face.alignment import CROP_SIZE
-from hiedit.imaging.geometry import Affine, Box, Floats, Pixels
+from hiedit.imaging.geometry import Affine, Box, Pixels
 from hiedit.imaging.pyramid import Pyramid
 from hiedit.nets.models import Models
 from hiedit.photo import Photo
-from hiedit.training.datasets import Split
+from hiedit.training.evaluation.sample import sample
+from hiedit.training.evaluation.scorer import Scorer
+from hiedit.training.evaluation.systems import read_portrait
 
 CHEEK_CENTRES = (205, 425)
 PAIRS = [
@@ -57,31 +53,12 @@ def kept(editor: hiedit.Editor, paths: list[Path], edits: list[str]) -> None:
         print(f"| {edit} | {shares.min():.1%} | {shares.mean():.1%} | {drifts.max():.1f} |")
 
 
-def timed(path: Path, edits: list[str], options: list[str]) -> None:
-    print("| Edit | Seconds, median of 5 | CPU seconds |")
-    for edit in edits:
-        runs = []
-        with tempfile.TemporaryDirectory() as folder:
-            command = [sys.executable, "-m", "hiedit", "apply", str(path), "--attr", edit, *options]
-            for number in range(5):
-                began, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-                subprocess.run([*command, "-o", f"{folder}/{number}.jpg"], check=True, capture_output=True)
-                runs.append(
-                    (
-                        time.perf_counter() - began,
-                        sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used,
-                    )
-                )
-        seconds, cpu = np.median(runs, axis=0)
-        print(f"| {edit} | {seconds:.2f} | {cpu:.2f} |", flush=True)
-
-
-def crop_of(pixels: Pixels, crop_from_photo: Affine) -> Floats:
+def crop_of(pixels: Pixels, crop_from_photo: Affine) -> Pixels:
     photo = Photo.from_array(pixels)
-    return Pyramid(photo.frame, photo.srgb).view(crop_from_photo, CROP_SIZE) / 255
+    return Pyramid(photo.frame, photo.srgb).view(crop_from_photo, CROP_SIZE)
 
 
-def hidden(editor: hiedit.Editor, scorer: Models, data: Path, count: int, edits: list[str]) -> None:
+def hidden(editor: hiedit.Editor, scorer: Scorer, data: Path, count: int, edits: list[str]) -> None:
     """Section 3.1 of the paper: a generator that hides its input in its output ignores a second edit."""
 
     def edited(pixels: Pixels, edit: str, strength: float) -> Pixels:
@@ -90,25 +67,20 @@ def hidden(editor: hiedit.Editor, scorer: Models, data: Path, count: int, edits:
         except hiedit.NoFaceError:
             return pixels
 
-    def shows(pixels: Pixels, crop_from_photo: Affine, label: str) -> bool:
-        name, crop = scorer.makers("score")[label], crop_of(pixels, crop_from_photo)
-        logits = scorer.network(name).run(image=crop.transpose(2, 0, 1)[None] * 2 - 1)[0][0]
-        return bool(logits[list(scorer.entries[name].edits).index(label)] > 0)
-
-    cycles, unchanged, flips = [], [], []
-    for number, face in enumerate(portraits(scorer, data, Split.TEST, count, neutral=False)):
-        pixels = np.ascontiguousarray(cv2.imread(str(face.path))[..., ::-1])
+    models, cycles, unchanged, flips = Models(), [], [], []
+    for number, picture in enumerate(sample(data, "test", count)):
+        if not (portrait := read_portrait(models, picture.path)):
+            continue
+        pixels, aligned = portrait.photo.to_array(), portrait.subject.crop_from_photo
         edit, (first, second) = edits[number % len(edits)], PAIRS[number % len(PAIRS)]
-        sign = {name: 1 - 2 * float(face.labels[name]) for name in (edit, first, second)}
+        sign = {name: 1 - 2 * picture.labels[name] for name in (edit, first, second)}
         back = edited(edited(pixels, edit, sign[edit]), edit, -sign[edit])
-        cycles.append(
-            np.abs(crop_of(back, face.crop_from_photo) - crop_of(pixels, face.crop_from_photo)).mean()
-        )
-        unchanged.append(np.abs(edited(pixels, edit, 0) / 255 - pixels / 255).mean())
+        cycles.append(cv2.absdiff(crop_of(back, aligned), crop_of(pixels, aligned)).mean() / 255)
+        unchanged.append(cv2.absdiff(edited(pixels, edit, 0), pixels).mean() / 255)
         sources = (pixels, edited(pixels, first, sign[first]))
-        results = (edited(source, second, sign[second]) for source in sources)
+        crops = (crop_of(edited(source, second, sign[second]), aligned) for source in sources)
         flips.append(
-            [shows(result, face.crop_from_photo, second) == (sign[second] > 0) for result in results]
+            [scorer.by_label[second].read(crop).log_odds[second] * sign[second] > 0 for crop in crops]
         )
     direct, second_hand = np.mean(flips, axis=0)
     print(f"{len(flips)} faces; errors are mean absolute differences on a scale of 0 to 1")
@@ -121,7 +93,6 @@ def main() -> None:
     parser.add_argument(
         "--portraits", nargs="+", type=Path, help="large 8-bit portraits, for detail and drift"
     )
-    parser.add_argument("--time", type=Path, help="an 18 MP JPEG")
     parser.add_argument("--cycle", nargs=2, type=Path, metavar=("CELEBA_HQ", "SCORER"))
     parser.add_argument("--faces", type=int, default=120)
     parser.add_argument("--models", help="a model folder of your own")
@@ -130,10 +101,8 @@ def main() -> None:
     edits = [name for name, info in editor.edits.items() if info.kind == "appearance"]
     if arguments.portraits:
         kept(editor, arguments.portraits, edits)
-    if arguments.time:
-        timed(arguments.time, edits, ["--models", arguments.models] if arguments.models else [])
     if arguments.cycle:
-        hidden(editor, Models(arguments.cycle[1]), arguments.cycle[0], arguments.faces, edits)
+        hidden(editor, Scorer.load("scorer", arguments.cycle[1]), arguments.cycle[0], arguments.faces, edits)
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     strands = matte(canvas.pixels, mask, cell, hairline)
     # Shaded skin can have the colour of hair, but it is smooth.
     stranded = 1 - ramp(hairline, 0, 0.6) * (1 - _texture(canvas.pixels, mask, cell))
-    alpha: Floats = strands.alpha * stranded
+    alpha = np.asarray(strands.alpha * stranded, np.float32)
     if dye.lift > 0:
         skin = canvas.drawn(outer_skin(subject), fine_parts(subject).view_from_photo)
         alpha = np.maximum(alpha, fine_hairs(canvas.pixels, strands, skin, cell))

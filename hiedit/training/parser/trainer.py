@@ -46,7 +46,7 @@ class ParserSettings(Settings):
 
 PRESETS = {
     "cpu": ParserSettings(),
-    "hair": ParserSettings(steps=5000, batch=12, rate=4e-3, pretrained=IMAGENET_WEIGHTS),
+    "hair": ParserSettings(steps=4000, batch=12, rate=4e-3, pretrained=IMAGENET_WEIGHTS),
 }
 
 
