@@ -17,6 +17,8 @@ from hiedit.imaging.matting import ramp
 from hiedit.imaging.toning import luma, tripled
 from hiedit.stages.appearance.recipe import FLOOR, HAIR_CONTRAST, MOST_DROP, MOST_LIFT, STREAKS
 
+# Below this level, black hair loses its sheen. Hair that is already there still darkens a little.
+_DARKEST, _LEAST_DROP = -2.05, 0.25
 _PACE_PAST_ONE = 0.35
 _BLACK = math.log(FLOOR / (1 + FLOOR))
 
@@ -71,7 +73,8 @@ class Dye:
     @property
     def lift(self) -> float:
         """The change of level. Gray cannot get grayer, so past a strength of 1 only this goes on."""
-        whole = float(np.clip(self.after.level - self.before.level, -MOST_DROP, MOST_LIFT))
+        level = max(self.after.level, min(_DARKEST, self.before.level - _LEAST_DROP))
+        whole = float(np.clip(level - self.before.level, -MOST_DROP, MOST_LIFT))
         return whole * min(self.strength, 1 + (self.strength - 1) * _PACE_PAST_ONE)
 
     def applied(self, pixels: Floats, uptake: Floats) -> Floats:

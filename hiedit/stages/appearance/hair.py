@@ -27,6 +27,7 @@ _CANVAS_PIXELS = 720 * 720
 _STRAYS, _HAIRLINE, _ROOTS, _LEAST_HAIR = 10, 7, 6, 200
 # The share of a sheen that lightening evens out.
 _SHEEN = 0.4
+_LEAST_UPTAKE = 0.85
 # Below this luma, hair is too black to show strands. It is lightened less, and gets drawn ones.
 _DEEP_SHADOW, _SHADOW_LAG, _STRAND_CONTRAST = 0.12, 0.35, 0.13
 # The step of luma with which the dye's slope is measured.
@@ -59,6 +60,9 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
         alpha = np.maximum(alpha, fine_hairs(canvas.pixels, strands, skin, cell))
     cover = tripled(alpha * share)
     uptake = _uptake(dye, canvas.pixels, strands.foreground, depth, cell)
+    if dye.lift > 0:
+        # What roots, sheen and shadows leave, the rest takes, so that the whole comes out at its shade.
+        uptake /= np.float32(max(np.average(uptake, weights=alpha + 1e-9), _LEAST_UPTAKE))
     dyed, brighter = (dye.applied(strands.foreground + np.float32(step), uptake) for step in (0, _PROBE))
     change, response = cover * (dyed - strands.foreground), (brighter - dyed) / np.float32(_PROBE) - 1
     slope = fitted_slope(canvas.pixels, change, cover * response)
