@@ -7,7 +7,7 @@ import numpy as np
 
 from hiedit.edit import Edit
 from hiedit.imaging.geometry import Box, Floats
-from hiedit.imaging.matting import blurred, matte, ramp
+from hiedit.imaging.matting import Matte, blurred, matte, ramp
 from hiedit.imaging.toning import fitted_slope, luma, tripled
 from hiedit.photo import Photo
 from hiedit.stages.appearance.age import as_colour
@@ -55,15 +55,12 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     # Shaded skin can have the colour of hair, but it is smooth.
     stranded = 1 - ramp(hairline, 0, 0.6) * (1 - _texture(canvas.pixels, mask, cell))
     alpha = np.asarray(strands.alpha * stranded, np.float32)
+    uptake = _uptake(dye, canvas.pixels, strands, depth, cell)
+    dyed, brighter = (dye.applied(strands.foreground + np.float32(step), uptake) for step in (0, _PROBE))
     if dye.lift > 0:
         skin = canvas.drawn(outer_skin(subject), fine_parts(subject).view_from_photo)
-        alpha = np.maximum(alpha, fine_hairs(canvas.pixels, strands, skin, cell))
+        alpha = np.maximum(alpha, fine_hairs(canvas.pixels, strands, dyed, skin, cell))
     cover = tripled(alpha * share)
-    uptake = _uptake(dye, canvas.pixels, strands.foreground, depth, cell)
-    if dye.lift > 0:
-        # What roots, sheen and shadows leave, the rest takes, so that the whole comes out at its shade.
-        uptake /= np.float32(max(np.average(uptake, weights=alpha + 1e-9), _LEAST_UPTAKE))
-    dyed, brighter = (dye.applied(strands.foreground + np.float32(step), uptake) for step in (0, _PROBE))
     change, response = cover * (dyed - strands.foreground), (brighter - dyed) / np.float32(_PROBE) - 1
     slope = fitted_slope(canvas.pixels, change, cover * response)
     if dye.lift > 0:
@@ -71,18 +68,18 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     return canvas.lifted(photo, change, slope)
 
 
-def _uptake(dye: Dye, pixels: Floats, hair: Floats, depth: Floats, cell: float) -> Floats:
+def _uptake(dye: Dye, pixels: Floats, hair: Matte, depth: Floats, cell: float) -> Floats:
     """How much of the dye's change of level each pixel takes. Roots take less, as skin shows between them."""
     if dye.lift <= 0:
         return ramp(depth, -2, _ROOTS / 2)
-    around = blurred(luma(hair), 1.5 * cell)
+    around = blurred(luma(hair.foreground), 1.5 * cell)
     # A patch that is already light is a sheen, or the background shining through.
     excess = np.maximum(logits(around) - dye.before.level - 0.2, 0)
     uptake = ramp(depth, -4 * _ROOTS, 2 * _ROOTS) * np.maximum(1 - _SHEEN * excess / max(dye.lift, 1), 0)
     combed = combed_noise(np.log(luma(pixels) + np.float32(FLOOR)), cell)
-    return uptake * np.maximum(
-        1 + ramp(around, _DEEP_SHADOW, 0) * (_STRAND_CONTRAST * combed - _SHADOW_LAG), 0
-    )
+    uptake *= np.maximum(1 + ramp(around, _DEEP_SHADOW, 0) * (_STRAND_CONTRAST * combed - _SHADOW_LAG), 0)
+    # What roots, sheen and shadows leave, the rest takes, so that the whole comes out at its shade.
+    return uptake / np.float32(max(np.average(uptake, weights=hair.alpha + 1e-9), _LEAST_UPTAKE))
 
 
 def _depth_from_skin(hair: OwnHair) -> Floats:

@@ -28,7 +28,7 @@ def outer_skin(subject: Subject) -> Floats:
     return ramp(close.of(Part.SKIN), 0.1, 0.9) * away
 
 
-def fine_hairs(pixels: Floats, hair: Matte, skin: Floats, cell: float) -> Floats:
+def fine_hairs(pixels: Floats, hair: Matte, dyed: Floats, skin: Floats, cell: float) -> Floats:
     """The share of hair in the `skin` beside it, by how much darker that is than skin further in."""
     tone, bare = luma(pixels), coarser(hair.alpha, cell) < 0.5
     distance = np.asarray(cv2.distanceTransform(bare.view(np.uint8), cv2.DIST_L2, 5), np.float32)
@@ -36,6 +36,8 @@ def fine_hairs(pixels: Floats, hair: Matte, skin: Floats, cell: float) -> Floats
     usual = resized(spread(tripled(coarser(tone, cell)), clear), tone)[..., 0]
     contrast = usual - luma(hair.foreground)
     share = np.clip((usual - tone) / np.maximum(contrast, _DARKER), 0, 1) * ramp(contrast, 0, _DARKER)
+    # It may be a shadow, which must not come out lighter than the skin beside it.
+    share *= np.minimum(np.maximum(contrast, 0) / np.maximum(luma(dyed - hair.foreground), 1e-3), 1)
     near = resized(ramp(distance, _REACH, 1), tone)
     thin: Floats = share * near * np.minimum(2 * (skin + hair.alpha), 1) * ramp(blurred(skin, cell), 0, 0.3)
     return thin
