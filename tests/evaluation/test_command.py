@@ -187,7 +187,7 @@ def test_training_pictures_are_sampled_only_on_request(home):
         ("--scorer=lamp", 5, "holds no scorer"),
         ("--scorer=nowhere", 5, "cannot read"),
         ("--scorer=judge --models=lamp", 2, "--on crop"),
-        ("--scorer=judge --models=judge", 2, "holds a scorer"),
+        ("--scorer=judge --models=judge", 2, "it has none"),
         ("--scorer=moods --models=lamp --on=crop", 2, "no edit of lamp (bright)"),
         ("--scorer=judge -a smiling", 2, "does not know smiling"),
         ("--scorer=judge -a big_noze", 2, "did you mean big_nose"),

@@ -23,7 +23,10 @@ EDITING_KINDS = (WARP, APPEARANCE, *CROP_ONLY)
 
 
 def on_crop(name: str, models: Models) -> System:
-    makers = {edit: network for kind in EDITING_KINDS for edit, network in models.makers(kind).items()}
+    editors = {
+        network: entry for network, entry in models.entries.items() if entry.edit_kind in EDITING_KINDS
+    }
+    makers = {edit: network for network, entry in editors.items() for edit in entry.edits}
 
     def start(portrait: Portrait) -> Editing:
         inputs = {
@@ -40,14 +43,17 @@ def on_crop(name: str, models: Models) -> System:
 
         def editing(edit: Edit) -> Outcome:
             kind = models.entries[makers[edit.name]].edit_kind
+            direction, amount = float(np.sign(edit.strength)), np.float32(abs(edit.strength))
             if kind == PAINTER:
-                return painted(portrait, _pixels(outputs(edit.name, edit.strength)[0]))
+                # It learned only whole changes, so its difference is scaled as a field is.
+                change = outputs(edit.name, direction)[0] - inputs["image"]
+                return painted(portrait, _pixels(inputs["image"] + (amount or 1) * change))
             if kind == APPEARANCE:
                 (recipe,) = outputs(edit.name, edit.strength)
                 return painted(portrait, _pixels(_with_recipe(inputs["image"], inputs["regions"], recipe)))
-            first, second = (output[0] for output in outputs(edit.name, float(np.sign(edit.strength))))
+            first, second = (output[0] for output in outputs(edit.name, direction))
             field = first.transpose(1, 2, 0) if kind == WARP else thin_plate_field(first, second)
-            return warped(portrait, field * np.float32(abs(edit.strength)))
+            return warped(portrait, field * amount)
 
         return editing
 

@@ -55,10 +55,8 @@ def _system(
     entries = read_manifest(folder or shipped_folder()).values()
     if not crop and any(entry.edit_kind in CROP_ONLY for entry in entries):
         raise UsageError(f"{name} holds a baseline that `apply` cannot use; measure it with --on crop")
-    if any(entry.edits and entry.edit_kind not in EDITING_KINDS for entry in entries):
-        raise UsageError(f"{name} holds a scorer, which would hide edits of the same name; export it apart")
     system = (on_crop if crop else pipeline)(name, Models(folder))
-    own = [edit for entry in entries for edit in entry.edits]
+    own = [edit for entry in entries if entry.edit_kind in EDITING_KINDS for edit in entry.edits]
     return replace(system, edits=_asked(system, attrs, scorers) if attrs else _known(name, own, scorers))
 
 
