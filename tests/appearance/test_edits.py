@@ -173,3 +173,9 @@ def test_a_dark_turban_is_not_dyed(editor):
     photo = editor.load(cv2.imread(str(TURBAN), cv2.IMREAD_REDUCED_COLOR_4)[..., ::-1])
     above = np.s_[: int(photo.faces[0].landmarks[mesh.FOREHEAD, 1])]
     np.testing.assert_array_equal(edited(photo, blond_hair=1)[above], edited(photo, blond_hair=0)[above])
+
+
+def test_brown_is_no_copper_and_darkened_hair_keeps_some_colour(portrait):
+    for edit in ({"brown_hair": 1}, {"blond_hair": -1}, {"gray_hair": -1}):
+        red, _, blue = colour(edited(portrait, **edit), HAIR)
+        assert 1.25 < red / blue < 2.4

@@ -26,7 +26,7 @@ _CANVAS_PIXELS = 720 * 720
 # how long the roots are, and the least area that is worth dyeing.
 _STRAYS, _HAIRLINE, _ROOTS, _LEAST_HAIR = 10, 7, 6, 200
 # The share of a sheen that lightening evens out.
-_SHEEN = 0.4
+_SHEEN = 0.6
 _LEAST_UPTAKE = 0.85
 # Below this luma, hair is too black to show strands. It is lightened less, and gets drawn ones.
 _DEEP_SHADOW, _SHADOW_LAG, _STRAND_CONTRAST = 0.12, 0.35, 0.13
@@ -52,8 +52,9 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     )
     cell, hairline = canvas.cell(hair.view_from_photo), ramp(depth, _HAIRLINE, 0)
     strands = matte(canvas.pixels, mask, cell, hairline)
-    # Shaded skin can have the colour of hair, but it is smooth.
-    stranded = 1 - ramp(hairline, 0, 0.6) * (1 - _texture(canvas.pixels, mask, cell))
+    # Shaded skin can have the colour of hair, but it is smooth, which hair is only where it is black.
+    smooth = 1 - blurred(_texture(canvas.pixels, mask, cell), cell)
+    stranded = 1 - ramp(hairline, 0, 0.6) * smooth * ramp(luma(canvas.pixels), 0.03, _DEEP_SHADOW)
     alpha = np.asarray(strands.alpha * stranded, np.float32)
     uptake = _uptake(dye, canvas.pixels, strands, depth, cell)
     dyed, brighter = (dye.applied(strands.foreground + np.float32(step), uptake) for step in (0, _PROBE))

@@ -20,9 +20,9 @@ _FACES_PER_SHADE = 100
 _WHITE = 1 + 2 * FLOOR
 # In level: how far the network may leave the usual shade, what makes a colour light or dark by nature,
 # and how far hair moves even if it is already past such a colour.
-_LEEWAY, _DISTINCT, _LEAST_STEP = 0.9, 0.35, 0.35
+_LEEWAY, _DISTINCT, _LEAST_STEP = 0.7, 0.35, 0.35
 # How far the level falls as the face's brightest parts go from the second luma to the first.
-_DIM, _BRIGHT, _MOST_DIMNESS = 0.2, 0.7, 1.1
+_DIM, _BRIGHT, _MOST_DIMNESS = 0.2, 0.7, 1.5
 
 
 class Shades(nn.Module):
@@ -57,9 +57,11 @@ class Shades(nn.Module):
         level = level + _LEEWAY * lighter - _dimness(crops)
         overshoot = (way * (before[:, :1] - level) + _LEAST_STEP * way.abs()).relu()
         level = level + way * overshoot
-        tint = tint * (1 + 0.7 * richer) + 0.008 * (hue - luma(hue))
-        # Hair that is far from a colour keeps its own tint, and only moves further away.
         removing = signed.chunk(2, dim=1)[1].sum(dim=1)[:, None, None, None]
+        # The classifier would have brown hair copper, and darkened hair as dull as slate.
+        leeway = torch.where(richer > 0, 0.1, 0.7 - 0.55 * removing * way.abs())
+        tint = tint * (1 + richer * leeway) + 0.008 * (hue - luma(hue))
+        # Hair that is far from a colour keeps its own tint, and only moves further away.
         tint = torch.lerp(tint, before[:, 2:5], removing * (overshoot / (2 * _LEAST_STEP)).clamp(max=1))
         after = torch.cat([level, contrast * (1 + 0.2 * bolder), tint, tilt * (1 + 0.5 * tilted)], dim=1)
         return torch.log((_WHITE + _dyed(crops.images, before, after)) / (_WHITE + crops.images) + 1e-6)
