@@ -179,6 +179,18 @@ def test_a_users_own_labels_become_edits(faces, tmp_path):
     np.testing.assert_array_equal(after[250:], before[250:])
 
 
+def test_a_network_with_no_hair_input_as_0_1_0_exported_them_keeps_its_own_edits(faces, tmp_path):
+    faces.save(tmp_path / "faces.npz")
+    changes = ["steps=2", "batch=2", "width=4", "blocks=1", "pretrained="]
+    run = Run.create(tmp_path / "run", configure("appearance", [tmp_path / "faces.npz"], "slim", (), changes))
+    train(run, CPU, lambda done: None)
+    export_run(run, tmp_path / "models", "made up", "none")
+    own, shipped = (hiedit.Editor(folder).load(ASTRONAUT) for folder in (tmp_path / "models", None))
+    for edit in ("red_hair", "freckles"):
+        assert (own.apply({edit: 1}).to_array() != own.apply({edit: 0}).to_array()).any()
+    np.testing.assert_array_equal(*(photo.apply({"black_hair": 1}).to_array() for photo in (own, shipped)))
+
+
 def test_fairface_keeps_only_a_clear_age(tmp_path):
     ages = ["3-9", "20-29", "40-49", "more than 70"]
     rows = [f"{number}.jpg,{age}" for number, age in enumerate(ages)]

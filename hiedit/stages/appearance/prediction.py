@@ -7,6 +7,7 @@ import numpy as np
 from hiedit.edit import Edit
 from hiedit.face.alignment import CROP_SIZE
 from hiedit.imaging.geometry import Floats
+from hiedit.nets.models import Models
 from hiedit.stages.appearance.ownership import hair_in_crop
 from hiedit.stages.appearance.regions import colours_face, regions
 from hiedit.stages.subject import Subject
@@ -24,8 +25,15 @@ def summed_recipe(subject: Subject, edits: Sequence[Edit]) -> Floats:
     return total
 
 
+def _maker(models: Models, edit: str) -> str:
+    """A network that is not shown the hair guesses at its shade, so it does not replace a shipped colour."""
+    name = models.makers(KIND)[edit]
+    guesses = not colours_face(edit) and "hair" not in models.entries[name].inputs
+    return KIND if guesses and edit in models.entries[KIND].edits else name
+
+
 def _predicted(subject: Subject, edit: str, direction: int) -> Floats:
-    name = subject.models.makers(KIND)[edit]
+    name = _maker(subject.models, edit)
     points = subject.crop_from_photo(subject.face.points)
     masks = regions(points, CROP_SIZE)
     entry = subject.models.entries[name]
