@@ -28,8 +28,9 @@ _STRAYS, _HAIRLINE, _ROOTS, _LEAST_HAIR = 10, 7, 6, 200
 # The share of a sheen that lightening evens out.
 _SHEEN = 0.6
 _LEAST_UPTAKE = 0.85
-# Below this luma, hair is too black to show strands. It is lightened less, and gets drawn ones.
+# Within this luma of black, hair shows no strands. It is lightened less, and gets drawn ones.
 _DEEP_SHADOW, _SHADOW_LAG, _STRAND_CONTRAST = 0.12, 0.35, 0.13
+_PALEST_BLACK = 0.22
 # The step of luma with which the dye's slope is measured.
 _PROBE = 0.02
 
@@ -54,8 +55,8 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
     strands = matte(canvas.pixels, mask, cell, hairline)
     # Shaded skin can have the colour of hair, but it is smooth, which hair is only where it is black.
     smooth = 1 - blurred(_texture(canvas.pixels, mask, cell), cell)
-    stranded = 1 - ramp(hairline, 0, 0.6) * smooth * ramp(luma(canvas.pixels), 0.03, _DEEP_SHADOW)
-    alpha = np.asarray(strands.alpha * stranded, np.float32)
+    lit = ramp(luma(canvas.pixels) - _black(canvas.pixels), 0.03, _DEEP_SHADOW)
+    alpha = np.asarray(strands.alpha * (1 - ramp(hairline, 0, 0.6) * smooth * lit), np.float32)
     uptake = _uptake(dye, canvas.pixels, strands, depth, cell)
     dyed, brighter = (dye.applied(strands.foreground + np.float32(step), uptake) for step in (0, _PROBE))
     if dye.lift > 0:
@@ -74,13 +75,21 @@ def _uptake(dye: Dye, pixels: Floats, hair: Matte, depth: Floats, cell: float) -
     if dye.lift <= 0:
         return ramp(depth, -2, _ROOTS / 2)
     around = blurred(luma(hair.foreground), 1.5 * cell)
-    # A patch that is already light is a sheen, or the background shining through.
-    excess = np.maximum(logits(around) - dye.before.level - 0.2, 0)
-    uptake = ramp(depth, -4 * _ROOTS, 2 * _ROOTS) * np.maximum(1 - _SHEEN * excess / max(dye.lift, 1), 0)
+    # A patch that is already light is a sheen. At the outline it is the background, which would glow.
+    outline = ramp(blurred(hair.alpha, 2 * cell), 0.99, 0.85) * ramp(depth, _HAIRLINE, 2 * _ROOTS)
+    near = around + outline * (blurred(luma(hair.foreground), 0.3 * cell) - around)
+    excess = np.maximum(logits(near) - dye.before.level - 0.2 * (1 - outline), 0) * (_SHEEN + outline / 2)
+    uptake = ramp(depth, -4 * _ROOTS, 2 * _ROOTS) * np.maximum(1 - excess / max(dye.lift, 1), 0.2)
     combed = combed_noise(np.log(luma(pixels) + np.float32(FLOOR)), cell)
-    uptake *= np.maximum(1 + ramp(around, _DEEP_SHADOW, 0) * (_STRAND_CONTRAST * combed - _SHADOW_LAG), 0)
+    blackness = ramp(around - _black(pixels), _DEEP_SHADOW, 0)
+    uptake *= np.maximum(1 + blackness * (_STRAND_CONTRAST * combed - _SHADOW_LAG), 0)
     # What roots, sheen and shadows leave, the rest takes, so that the whole comes out at its shade.
     return uptake / np.float32(max(np.average(uptake, weights=hair.alpha + 1e-9), _LEAST_UPTAKE))
+
+
+def _black(pixels: Floats) -> float:
+    """The luma of black, which a faded look raises."""
+    return min(float(np.percentile(luma(pixels)[::4, ::4], 0.5)), _PALEST_BLACK)
 
 
 def _depth_from_skin(hair: OwnHair) -> Floats:

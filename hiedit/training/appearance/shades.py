@@ -59,7 +59,7 @@ class Shades(nn.Module):
         level = level + way * overshoot
         removing = signed.chunk(2, dim=1)[1].sum(dim=1)[:, None, None, None]
         # The classifier would have brown hair copper, and darkened hair as dull as slate.
-        paling = (1 - richer) / 2 * (0.7 - 0.55 * removing * way.abs())
+        paling = ((1 - richer) / 2).square() * (0.7 - 0.55 * removing * way.abs())
         tint = tint * (1 - paling) + 0.008 * (hue - luma(hue))
         # Hair that is far from a colour keeps its own tint, and only moves further away.
         tint = torch.lerp(tint, before[:, 2:5], removing * (overshoot / (2 * _LEAST_STEP)).clamp(max=1))
