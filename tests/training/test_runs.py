@@ -128,7 +128,7 @@ def test_an_ablation_drops_its_term_and_shares_guides(prepared, tmp_path):
 
 @pytest.mark.parametrize("preset", ["stargan", "thin_plate"])
 def test_a_baseline_is_trained_exported_and_run_on_a_crop(prepared, tmp_path, preset):
-    run = trained(tmp_path / "run", prepared, preset=preset, changes=["steps=4", "batch=2"])
+    run = trained(tmp_path / "run", prepared, preset=preset, changes=["steps=4", "batch=2", "rate=0.01"])
     export_run(run, tmp_path / "models", "", "")
     portrait = read_portrait(Models(), EXAMPLES / "astronaut.jpg")
     editing = on_crop(preset, Models(tmp_path / "models")).start(portrait)
