@@ -76,7 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("portrait", "group", "inputs"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--repeats", type=int, default=3, help="100 MP photos run only once")
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", default="", help="text that a row must hold, such as PNG or faces=29")
     arguments = parser.parse_args()
     arguments.inputs.mkdir(parents=True, exist_ok=True)
@@ -84,7 +84,7 @@ def main() -> None:
     print("|---" * 10 + "|")
     for row in (row for row in ROWS if arguments.only in repr(row)):
         photo = made(row, arguments.portrait if row.faces == 1 else arguments.group, arguments.inputs)
-        print(measured(row, photo, arguments.repeats if row.megapixels < 100 else 1), flush=True)
+        print(measured(row, photo, arguments.repeats), flush=True)
 
 
 if __name__ == "__main__":
