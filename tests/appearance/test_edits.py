@@ -179,3 +179,10 @@ def test_brown_is_no_copper_and_darkened_hair_keeps_some_colour(portrait):
     for edit in ({"brown_hair": 1}, {"blond_hair": -1}, {"gray_hair": -1}):
         red, _, blue = colour(edited(portrait, **edit), HAIR)
         assert 1.25 < red / blue < 2.4
+
+
+@pytest.mark.parametrize("top", [50, 70, 90])
+def test_hair_that_the_frame_cuts_is_dyed_up_to_the_edge(editor, portrait, top):
+    tight = edited(portrait, black_hair=1.5)[top:370, 90:320]
+    after = editor.apply(tight, {"blond_hair": 1}).to_array()
+    assert after[0, 150:200].mean() > tight[0, 150:200].mean() + 40

@@ -63,10 +63,11 @@ def dye_hair(photo: Photo, subject: Subject, edits: Sequence[Edit]) -> Photo:
         skin = canvas.drawn(outer_skin(subject), fine_parts(subject).view_from_photo)
         alpha = np.maximum(alpha, fine_hairs(canvas.pixels, strands, dyed, skin, cell))
     cover = tripled(alpha * share)
-    change, response = cover * (dyed - strands.foreground), (brighter - dyed) / np.float32(_PROBE) - 1
+    change: Floats = cover * (dyed - strands.foreground)
+    response = (brighter - dyed) / np.float32(_PROBE) - 1
     slope = fitted_slope(canvas.pixels, change, cover * response)
     if dye.lift > 0:
-        change, slope = with_strands(canvas.pixels, change, slope, cell)
+        return canvas.lifted(photo, *with_strands(canvas.pixels, change, slope, cell))
     return canvas.lifted(photo, change, slope)
 
 
@@ -84,7 +85,8 @@ def _uptake(dye: Dye, pixels: Floats, hair: Matte, depth: Floats, cell: float) -
     blackness = ramp(around - _black(pixels), _DEEP_SHADOW, 0)
     uptake *= np.maximum(1 + blackness * (_STRAND_CONTRAST * combed - _SHADOW_LAG), 0)
     # What roots, sheen and shadows leave, the rest takes, so that the whole comes out at its shade.
-    return uptake / np.float32(max(np.average(uptake, weights=hair.alpha + 1e-9), _LEAST_UPTAKE))
+    mean = float(np.average(uptake, weights=hair.alpha + 1e-9))
+    return np.asarray(uptake / max(mean, _LEAST_UPTAKE), np.float32)
 
 
 def _black(pixels: Floats) -> float:

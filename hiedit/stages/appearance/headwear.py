@@ -6,13 +6,14 @@ import numpy as np
 from hiedit.face.parts import VIEW_SIZE, Part
 from hiedit.imaging.geometry import Floats, Pixels
 from hiedit.imaging.matting import blurred, ramp
-from hiedit.stages.parsing import fine_parts
+from hiedit.stages.parsing import beyond_photo, fine_parts
 from hiedit.stages.subject import Subject
 
 # Rows of the parser's view that lie above the eyes.
 _CROWN = slice(95)
 # Of the crown: below the first share, a hat is a slip of the parser, and above the second it is certain.
 _SLIP, _CERTAIN = 0.04, 0.7
+_SLIP_IF_CUT_OFF = 0.2
 # In 8-bit Lab, where lightness counts half, as it changes with the light: these colours are one thing.
 _ALIKE, _AXES = 14, (0.5, 1, 1)
 # As a logarithm: cloth has less fine detail than this, and braids and tight curls have more.
@@ -31,7 +32,9 @@ def uncovered_hair(subject: Subject) -> Floats | None:
     hair, hat = close.of(Part.HAIR), close.of(Part.HAT)
     head = ramp(hair + hat, 0.5, 0.9)
     share = (hat * head)[_CROWN].sum() / (head[_CROWN].sum() + 1e-6)
-    if share < _SLIP:
+    edge = blurred(beyond_photo(subject, close.view_from_photo).astype(np.float32), 4) > 0.05
+    is_cut_off = (head * edge)[_CROWN].sum() > 0.2 * head[_CROWN].sum()
+    if share < (_SLIP_IF_CUT_OFF if is_cut_off else _SLIP):
         return hair + hat * head
     colours = cv2.cvtColor(subject.pyramid.view(close.view_from_photo, VIEW_SIZE), cv2.COLOR_RGB2Lab)
     of_hair, of_hat = (np.tensordot(part**2, colours) / ((part**2).sum() + 1e-6) for part in (hair, hat))
