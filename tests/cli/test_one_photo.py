@@ -199,8 +199,8 @@ def test_a_name_is_only_text(hiedit, name):
 def test_the_reference_names_every_command_and_option():
     from hiedit.cli.commands import hiedit as group
 
-    reference = (ROOT / "docs/cli.md").read_text()
     for name, command in group.commands.items():
-        assert f"`{name}`" in reference
+        assert f"`{name}`" in (ROOT / "docs/cli.md").read_text()
+        reference = (ROOT / "docs" / ("evaluation.md" if name == "evaluate" else "cli.md")).read_text()
         flags = [flag for option in command.params for flag in option.opts if flag.startswith("--")]
         assert [flag for flag in flags if f"`{flag}" not in reference] == []

@@ -15,7 +15,8 @@ import numpy as np
 from hiedit.imaging.geometry import Floats
 from hiedit.imaging.matting import ramp
 from hiedit.imaging.toning import luma, tripled
-from hiedit.stages.appearance.recipe import FLOOR, HAIR_CONTRAST, MOST_DROP, MOST_LIFT, STREAKS
+from hiedit.stages.appearance import bounds
+from hiedit.stages.appearance.recipe import FLOOR
 
 # Below this level, black hair loses its sheen. Hair that is already there still darkens a little.
 _DARKEST, _LEAST_DROP = -2.05, 0.25
@@ -74,7 +75,7 @@ class Dye:
     def lift(self) -> float:
         """The change of level. Gray cannot get grayer, so past a strength of 1 only this goes on."""
         level = max(self.after.level, min(_DARKEST, self.before.level - _LEAST_DROP))
-        whole = float(np.clip(level - self.before.level, -MOST_DROP, MOST_LIFT))
+        whole = float(np.clip(level - self.before.level, -bounds.MOST_DROP, bounds.MOST_LIFT))
         return whole * min(self.strength, 1 + (self.strength - 1) * _PACE_PAST_ONE)
 
     def applied(self, pixels: Floats, uptake: Floats) -> Floats:
@@ -83,13 +84,15 @@ class Dye:
         values = logits(pixels)
         tones = luma(values)
         deviations = (tones - before.level) / before.contrast
-        stretch = float(np.clip(after.contrast / before.contrast, *HAIR_CONTRAST)) - 1
+        stretch = float(np.clip(after.contrast / before.contrast, *bounds.HAIR_CONTRAST)) - 1
         rise = (self.lift + cover * stretch * (tones - before.level)) * uptake
         # Shadows darken less, so that they keep their strands, and colour fades into them.
         rise = np.maximum(rise, rise * ramp(tones, _BLACK, _BLACK - min(self.lift, -1) * 1.6))
         vivid = ramp(tones + rise - min(after.level, before.level + self.lift), -3.2, -0.6)
         tints = values - tripled(tones)
         # Under a pale dye, the full streaks would turn the dullest strands blue.
-        streaks = STREAKS * min(float(np.ptp(after.tint) + 0.05) / float(np.ptp(before.tint) + 0.05), 1)
+        streaks = bounds.STREAKS * min(
+            float(np.ptp(after.tint) + 0.05) / float(np.ptp(before.tint) + 0.05), 1
+        )
         retinted = after.tints(deviations) * tripled(vivid) + streaks * (tints - before.tints(deviations))
         return _colours(values + cover * (retinted - tints) + tripled(rise))

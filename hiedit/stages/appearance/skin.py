@@ -11,27 +11,9 @@ from hiedit.imaging.geometry import Box, Floats
 from hiedit.imaging.matting import blurred, coarser, matte, ramp, resized
 from hiedit.imaging.toning import luma, tripled
 from hiedit.photo import Photo
+from hiedit.stages.appearance import bounds
 from hiedit.stages.appearance.canvas import Canvas
-from hiedit.stages.appearance.recipe import (
-    BAND_SIGMAS,
-    BARE_LIPS,
-    DEEPENING,
-    DETAIL,
-    EDGES,
-    EVEN_SKIN,
-    EYE_SHADOW,
-    FADING,
-    FAINT,
-    FLOOR,
-    GAIN,
-    LIDS,
-    LIP_GAIN,
-    MOST_SOFTENING,
-    SHADE,
-    SURROUNDINGS,
-    TINT,
-    WIPING,
-)
+from hiedit.stages.appearance.recipe import BAND_SIGMAS, DETAIL, FLOOR, GAIN, LIP_GAIN
 from hiedit.stages.appearance.regions import face_outline, regions
 from hiedit.stages.parsing import fine_parts
 from hiedit.stages.subject import Subject
@@ -88,21 +70,23 @@ def _masks(canvas: Canvas, subject: Subject) -> _Masks:
     lips = blurred(lips, 0.25 * cell) * uncovered
     inward = cv2.distanceTransform(np.pad(face > 0.5, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
     skin = (uncovered - lips) * ramp(np.asarray(inward, np.float32), 0, 3 * cell)
-    return _Masks(skin, lips, ramp(_widely_blurred(openings * (1 - mouth), LIDS, cell), 0, 0.25))
+    return _Masks(skin, lips, ramp(_widely_blurred(openings * (1 - mouth), bounds.LIDS, cell), 0, 0.25))
 
 
 def _shaded(gain: Floats, lit: Floats, masks: _Masks, cell: float) -> Floats:
     """Brows, lashes and folds may deepen or fade, and lids take shadow. Even skin changes little."""
     logs, weights = np.log(lit), masks.skin + np.float32(1e-4)
-    sums = _widely_blurred(np.dstack([logs * tripled(weights), weights]), SURROUNDINGS, cell)
+    sums = _widely_blurred(np.dstack([logs * tripled(weights), weights]), bounds.SURROUNDINGS, cell)
     below = sums[..., :3] / sums[..., 3:] - blurred(logs, 0.4 * cell)
     depth, shading = np.maximum(luma(below), 0), luma(gain)
-    room = EVEN_SKIN + np.where(shading > 0, FADING * depth, DEEPENING * depth + EYE_SHADOW * masks.lids)
+    room = bounds.EVEN_SKIN + np.where(
+        shading > 0, bounds.FADING * depth, bounds.DEEPENING * depth + bounds.EYE_SHADOW * masks.lids
+    )
     bounded = room * np.tanh(shading / room)
-    fading = (np.maximum(below, 0) + np.float32(FAINT)) / tripled(depth + np.float32(FAINT))
-    deepening = np.dstack([np.minimum(bounded, 0) * share for share in SHADE])
+    fading = (np.maximum(below, 0) + np.float32(bounds.FAINT)) / tripled(depth + np.float32(bounds.FAINT))
+    deepening = np.dstack([np.minimum(bounded, 0) * share for share in bounds.SHADE])
     shaded: Floats = deepening + tripled(np.maximum(bounded, 0)) * fading
-    return shaded + np.float32(TINT) * (gain - tripled(shading))
+    return shaded + np.float32(bounds.TINT) * (gain - tripled(shading))
 
 
 def _added_detail(lit: Floats, amounts: Floats, finest: float, cell: float) -> Floats:
@@ -111,10 +95,10 @@ def _added_detail(lit: Floats, amounts: Floats, finest: float, cell: float) -> F
     blurs = [blurred(logs, finest), *(_widely_blurred(logs, sigma, cell) for sigma in BAND_SIGMAS)]
     added = np.zeros_like(lit)
     for index, (sharper, softer) in enumerate(pairwise(blurs)):
-        band, amount = sharper - softer, np.maximum(amounts[..., index], -MOST_SOFTENING[index])
+        band, amount = sharper - softer, np.maximum(amounts[..., index], -bounds.MOST_SOFTENING[index])
         # The largest channel counts, as the rim of red lips is an edge mostly in green.
         height = np.maximum.reduce(cv2.split(np.abs(band)))
-        added += band * tripled(amount / (1 + (height / EDGES[index]) ** 2))
+        added += band * tripled(amount / (1 + (height / bounds.EDGES[index]) ** 2))
     return added
 
 
@@ -124,10 +108,12 @@ def _on_lips(gain: Floats, lit: Floats, masks: _Masks) -> Floats:
     if red >= green:
         # Blue follows green part of the way, or pale lips would turn fuchsia.
         return gain - np.array([0, 0, 0.5 * max(blue - green, 0)], np.float32) - np.float32(0.6 * max(red, 0))
-    bare = np.log(_mean(lit, masks.skin) + 1e-6) + BARE_LIPS
+    bare = np.log(_mean(lit, masks.skin) + 1e-6) + bounds.BARE_LIPS
     to_bare = (bare - np.log(_mean(lit, masks.lips) + 1e-6)).astype(np.float32)
     redness = np.log(lit[..., 0] / lit[..., 1]) - float(bare[0] - bare[1])
-    painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(np.tanh(WIPING * (green - red)))
+    painted = ramp(redness, 0, max(to_bare[1] - to_bare[0], 0.15)) * float(
+        np.tanh(bounds.WIPING * (green - red))
+    )
     return np.dstack([painted * step for step in to_bare])
 
 

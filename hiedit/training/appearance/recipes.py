@@ -5,26 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from hiedit.stages.appearance.recipe import (
-    BAND_SIGMAS,
-    BARE_LIPS,
-    DEEPENING,
-    DETAIL,
-    EDGES,
-    EVEN_SKIN,
-    EYE_SHADOW,
-    FADING,
-    FAINT,
-    FLOOR,
-    GAIN,
-    LIDS,
-    LIP_GAIN,
-    MOST_SOFTENING,
-    SHADE,
-    SURROUNDINGS,
-    TINT,
-    WIPING,
-)
+from hiedit.stages.appearance import bounds
+from hiedit.stages.appearance.recipe import BAND_SIGMAS, DETAIL, FLOOR, GAIN, LIP_GAIN
 
 
 def blurred(planes: Tensor, sigma: float, zoom: int = 1) -> Tensor:
@@ -74,29 +56,35 @@ def bounded_gain(images: Tensor, regions: Tensor, recipe: Tensor) -> Tensor:
     face, lips, openings = regions.chunk(3, dim=1)
     skin, logs = (face - lips - openings).relu(), logarithm(images)
     details = bands(images)
-    amounts = recipe[:, DETAIL].maximum(-rgb(images, MOST_SOFTENING))
-    detail = (details * amounts / (1 + (details / rgb(images, EDGES)).square())).sum(dim=1, keepdim=True)
+    amounts = recipe[:, DETAIL].maximum(-rgb(images, bounds.MOST_SOFTENING))
+    detail = (details * amounts / (1 + (details / rgb(images, bounds.EDGES)).square())).sum(
+        dim=1, keepdim=True
+    )
     gain = _shaded(recipe[:, GAIN], logs, skin, openings) + detail
     gain = gain - weighted_mean(gain, skin * luma(logs).exp())
-    bare = weighted_mean(logs, skin) + rgb(images, BARE_LIPS) - weighted_mean(logs, lips)
+    bare = weighted_mean(logs, skin) + rgb(images, bounds.BARE_LIPS) - weighted_mean(logs, lips)
     return gain * skin + _on_lips(weighted_mean(recipe[:, LIP_GAIN], lips), bare) * lips
 
 
 def _shaded(gain: Tensor, logs: Tensor, skin: Tensor, openings: Tensor) -> Tensor:
-    around = blurred(logs * skin, SURROUNDINGS) / (blurred(skin, SURROUNDINGS) + 1e-4)
+    around = blurred(logs * skin, bounds.SURROUNDINGS) / (blurred(skin, bounds.SURROUNDINGS) + 1e-4)
     depth, shading = luma(around - logs).relu(), luma(gain)
     above_nose = torch.arange(gain.shape[2], device=gain.device)[:, None] < gain.shape[2] // 2
-    lids = (4 * blurred(openings * above_nose, LIDS)).clamp(max=1)
-    room = EVEN_SKIN + torch.where(shading > 0, FADING * depth, DEEPENING * depth + EYE_SHADOW * lids)
-    shares = torch.where(shading > 0, ((around - logs).relu() + FAINT) / (depth + FAINT), rgb(gain, SHADE))
-    return room * torch.tanh(shading / room) * shares + TINT * (gain - shading)
+    lids = (4 * blurred(openings * above_nose, bounds.LIDS)).clamp(max=1)
+    room = bounds.EVEN_SKIN + torch.where(
+        shading > 0, bounds.FADING * depth, bounds.DEEPENING * depth + bounds.EYE_SHADOW * lids
+    )
+    shares = torch.where(
+        shading > 0, ((around - logs).relu() + bounds.FAINT) / (depth + bounds.FAINT), rgb(gain, bounds.SHADE)
+    )
+    return room * torch.tanh(shading / room) * shares + bounds.TINT * (gain - shading)
 
 
 def _on_lips(gain: Tensor, to_bare: Tensor) -> Tensor:
     red, green, blue = gain.chunk(3, dim=1)
     painted = gain - rgb(gain, (0, 0, 0.5)) * (blue - green).relu() - 0.6 * red.relu()
     redder = ((to_bare[:, 1:2] - to_bare[:, :1]) / 0.15).clamp(0, 1)
-    return torch.where(red >= green, painted, to_bare * redder * torch.tanh(WIPING * (green - red)))
+    return torch.where(red >= green, painted, to_bare * redder * torch.tanh(bounds.WIPING * (green - red)))
 
 
 def gained(images: Tensor, gain: Tensor) -> Tensor:

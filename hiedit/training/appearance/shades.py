@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from hiedit.stages.appearance.recipe import FLOOR, HAIR_CONTRAST, MOST_DROP, MOST_LIFT, STREAKS
+from hiedit.stages.appearance import bounds
+from hiedit.stages.appearance.recipe import FLOOR
 from hiedit.stages.appearance.regions import colours_face
 from hiedit.training.appearance.crops import Crops, HairMasks, crops_of
 from hiedit.training.appearance.recipes import blurred, luma, weighted_mean
@@ -98,9 +99,9 @@ def _dyed(images: Tensor, before: Tensor, after: Tensor) -> Tensor:
     tones = luma(values)
     deviations = ((tones - old_level) / old_contrast).clamp(-2, 2)
     streaks = values - tones - old_tint - old_tilt * old_contrast * deviations
-    lift = (level - old_level).clamp(-MOST_DROP, MOST_LIFT)
-    tones = old_level + lift + (tones - old_level) * (contrast / old_contrast).clamp(*HAIR_CONTRAST)
+    lift = (level - old_level).clamp(-bounds.MOST_DROP, bounds.MOST_LIFT)
+    tones = old_level + lift + (tones - old_level) * (contrast / old_contrast).clamp(*bounds.HAIR_CONTRAST)
     richness, old_richness = (one.amax(1, True) - one.amin(1, True) + 0.05 for one in (tint, old_tint))
-    streaks = STREAKS * (richness / old_richness).clamp(max=1) * streaks
+    streaks = bounds.STREAKS * (richness / old_richness).clamp(max=1) * streaks
     values = tones + tint + tilt * contrast * deviations + streaks
     return _WHITE * torch.tanh(values / 2)
