@@ -159,6 +159,16 @@ def test_training_draws_a_recipe_as_editing_does(name, sign):
     assert ours[below_fringe].std() == pytest.approx(theirs[below_fringe].std(), rel=0.4)
 
 
+@pytest.mark.parametrize("varies", [False, True])
+def test_the_weights_change_a_hair_colour_only_in_a_run_that_varies_shades(faces, varies):
+    generator = trainer_of(faces, varies_shades=varies).average
+    batch = Batches(faces, CPU).held_out(1)
+    crops, change = crops_of(batch, HairMasks()(batch.images)), torch.eye(len(NAMES))[:1]
+    before = generator.edited(crops, change)
+    generator.overall.bias += 3
+    assert torch.equal(generator.edited(crops, change), before) != varies
+
+
 def test_withholding_everything_is_refused(faces):
     with pytest.raises(UsageError, match="every label is withheld"):
         trainer_of(faces, withheld=",".join(NAMES))

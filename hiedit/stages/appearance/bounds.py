@@ -8,7 +8,7 @@ EVEN_SKIN = 0.06
 """As a logarithm: how far even skin may be lightened or darkened without glowing or looking dirty."""
 FADING, DEEPENING, EYE_SHADOW = 0.55, 1.2, 0.9
 """How much further: for each step that a line or brow is darker than its surroundings, and on the lids."""
-SHADE, TINT = (0.8, 1.06, 1.2), 0.6
+SHADE, TINT = (0.8, 1.06, 1.2), 0.2
 """Skin gets warmer as it darkens. A neutral shade, or all of a recipe's own tint, looks ashen."""
 FAINT = 0.15
 """As a logarithm: a line deeper than this fades toward the colour of the skin around it."""

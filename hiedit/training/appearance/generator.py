@@ -94,7 +94,7 @@ class Generator(nn.Module):
     def __init__(self, names: Sequence[str], settings: AppearanceSettings) -> None:
         super().__init__()
         widths = [settings.width * factor for factor in (1, 2, 4, 6)]
-        self.paints = settings.paints
+        self.paints, self._varies_shades = settings.paints, float(settings.varies_shades)
         self.body = WaveletNetwork(8, len(names), widths, settings.blocks, settings.skips)
         self.fine = nn.Conv2d(widths[0], 3 if self.paints else 2, 3, padding=1)
         self.smooth = nn.Conv2d(widths[2], 8, 3, padding=1)
@@ -149,7 +149,7 @@ class Generator(nn.Module):
         inside = (2 * blurred(face, 2.5) - 1).relu() * on_face
         gain = (
             0.8 * torch.tanh(colour / 0.8) * inside
-            + self.shades(crops, by_sign(direction), dye) * crops.hair * on_hair
+            + self.shades(crops, by_sign(direction), dye * self._varies_shades) * crops.hair * on_hair
         )
         return (
             torch.cat([gain, detail * inside, (lips * on_lips).expand_as(gain)], dim=1)

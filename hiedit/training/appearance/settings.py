@@ -35,6 +35,8 @@ class AppearanceSettings(Settings):
     """What skips the bottleneck: `wavelet` for the high frequencies, `plain` for all, or `none`."""
     templates: bool = False
     """Each edit of the face learns a correction to its prototype, which all faces share."""
+    varies_shades: bool = False
+    """The network fits a hair colour to each face. Otherwise it is the data's usual shade."""
     pretrained: str = ""
     """The weights of a ResNet-18 that the classifier starts from, or nothing for a small one of its own."""
     classifier_from: str = ""
@@ -102,6 +104,7 @@ PRESETS = {
     "cpu": AppearanceSettings(
         steps=2400,
         templates=True,
+        varies_shades=True,
         pretrained=IMAGENET_WEIGHTS,
         focus=16.0,
         classifier_share=1 / 3,
