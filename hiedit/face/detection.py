@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from hiedit.imaging.geometry import Affine, Box, Floats, pixel_centres
+from hiedit.imaging.planes import as_planes
 from hiedit.imaging.pyramid import Pyramid
 from hiedit.nets.models import Models
 
@@ -48,7 +49,7 @@ class Detection:
 def detect(models: Models, pyramid: Pyramid, window: Square, least_score: float = 0.4) -> list[Detection]:
     """The likely faces in one window, best first. It sees faces from about a sixteenth of its side."""
     view = pyramid.view(window.view_from_photo, VIEW_SIZE, cv2.BORDER_CONSTANT)
-    image = view.transpose(2, 0, 1)[None] / np.float32(127.5) - 1
+    image = as_planes(view)
     offsets, scores = (output[0] for output in models.network("face_detector").run(image=image))
     likely = np.flatnonzero(scores[:, 0] > least_score)
     # Per anchor: the centre, the size, and six key points that start with the eyes.

@@ -6,6 +6,7 @@ import numpy as np
 
 from hiedit.edit import Edit, EditInfo
 from hiedit.imaging.geometry import Floats
+from hiedit.imaging.planes import as_planes
 from hiedit.nets.models import Models
 from hiedit.stages.grid import FEATURE_MARGIN, scaled
 from hiedit.stages.subject import Subject
@@ -48,7 +49,7 @@ def _unit_vectors(subject: Subject, edit: str, direction: int) -> Floats:
 
 def _run(subject: Subject, name: str, change: Floats) -> tuple[Floats, Floats]:
     field, labels = subject.models.network(name).run(
-        image=subject.crop.transpose(2, 0, 1)[None] / np.float32(127.5) - 1,
+        image=as_planes(subject.crop),
         landmarks=subject.crop_from_photo(subject.face.points)[None],
         change=change[None],
     )

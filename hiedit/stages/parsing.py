@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from hiedit.face.parts import VIEW_SIZE, Part, Parts, head_view
 from hiedit.imaging.geometry import Affine, Box, Floats, Pixels, pixel_centres
+from hiedit.imaging.planes import as_planes
 from hiedit.stages.subject import Subject
 
 HAIR_PARSER = "hair_parser"
@@ -50,8 +51,6 @@ def _finely_parsed(subject: Subject, widen: float) -> Parts:
 
 
 def _planes(subject: Subject, network: str, view: Pixels) -> Floats:
-    (planes,) = subject.models.network(network).run(
-        image=view.transpose(2, 0, 1)[None] / np.float32(127.5) - 1
-    )
+    (planes,) = subject.models.network(network).run(image=as_planes(view))
     first: Floats = planes[0]
     return first

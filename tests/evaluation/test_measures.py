@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
+from hiedit.edit import Edit
 from hiedit.face import mesh
 from hiedit.imaging.field import WarpField, carry_points
 from hiedit.imaging.geometry import Affine, pixel_centres
 from hiedit.nets.models import Models
-from hiedit.training.evaluation.crops import painted, warped
+from hiedit.training.evaluation.crops import on_crop, painted, warped
 from hiedit.training.evaluation.estimates import mean_of, rate_of
 from hiedit.training.evaluation.measures import detail, distortion, frechet_distance
 from hiedit.training.evaluation.systems import CROP, read_portrait
@@ -82,3 +83,10 @@ def test_the_thin_plate_takes_each_point_where_it_is_sent(portrait, seed):
     landed = points + np.random.default_rng(seed).uniform(-2, 2, points.shape)
     field = WarpField(thin_plate_field(points, landed), Affine.shift(0, 0))
     np.testing.assert_allclose(carry_points([field], points), landed, atol=0.1)
+
+
+@pytest.mark.parametrize("name", ["black_hair", "heavy_makeup"])
+def test_the_shipped_appearance_network_runs_on_the_crop(portrait, name):
+    editing = on_crop("shipped", Models()).start(portrait)
+    np.testing.assert_array_equal(editing(Edit(name, 0)).crop, portrait.subject.crop)
+    assert (editing(Edit(name, 1)).crop != portrait.subject.crop).any()

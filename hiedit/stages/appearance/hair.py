@@ -107,7 +107,7 @@ def _texture(pixels: Floats, mask: Floats, cell: float) -> Floats:
 
 
 def _dye(subject: Subject, edits: Sequence[Edit]) -> Dye | None:
-    weights = ramp(blurred(hair_in_crop(subject), 1), 0.5, 1) ** 4 + 1e-9
+    weights = ramp(blurred(subject.remember(hair_in_crop), 1), 0.5, 1) ** 4 + 1e-9
     crop = subject.crop * np.float32(1 / 255)
     before = Shade.of(crop, weights)
     colours = [colour for edit in edits if (colour := as_colour(edit, before)).strength]

@@ -1,6 +1,5 @@
 """Where hair thins out over skin. A light dye that misses this leaves the edge of a wig."""
 
-import cv2
 import numpy as np
 
 from hiedit.face import mesh
@@ -10,6 +9,7 @@ from hiedit.imaging.matting import Matte, blurred, coarser, ramp, resized, sprea
 from hiedit.imaging.toning import luma, tripled
 from hiedit.stages.appearance.regions import filled
 from hiedit.stages.parsing import fine_parts
+from hiedit.stages.regions import distance_to
 from hiedit.stages.subject import Subject
 
 # The tops of the brows, the corners of the eyes, the middle of each cheek, and the chin.
@@ -30,8 +30,7 @@ def outer_skin(subject: Subject) -> Floats:
 
 def fine_hairs(pixels: Floats, hair: Matte, dyed: Floats, skin: Floats, cell: float) -> Floats:
     """The share of hair in the `skin` beside it, by how much darker that is than skin further in."""
-    tone, bare = luma(pixels), coarser(hair.alpha, cell) < 0.5
-    distance = np.asarray(cv2.distanceTransform(bare.view(np.uint8), cv2.DIST_L2, 5), np.float32)
+    tone, distance = luma(pixels), distance_to(coarser(hair.alpha, cell) >= 0.5)
     clear = coarser(skin, cell) ** 2 * ramp(distance, _REACH - 3, _REACH)
     usual = resized(spread(tripled(coarser(tone, cell)), clear), tone)[..., 0]
     contrast = usual - luma(hair.foreground)

@@ -7,6 +7,7 @@ import numpy as np
 from hiedit.edit import Edit
 from hiedit.face.alignment import CROP_SIZE
 from hiedit.imaging.geometry import Floats
+from hiedit.imaging.planes import as_planes
 from hiedit.nets.models import Models
 from hiedit.stages.appearance.ownership import hair_in_crop
 from hiedit.stages.appearance.regions import colours_face, regions
@@ -32,18 +33,20 @@ def _maker(models: Models, edit: str) -> str:
     return KIND if guesses and edit in models.entries[KIND].edits else name
 
 
-def _predicted(subject: Subject, edit: str, direction: int) -> Floats:
-    name = _maker(subject.models, edit)
-    points = subject.crop_from_photo(subject.face.points)
-    masks = regions(points, CROP_SIZE)
-    entry = subject.models.entries[name]
+def run_on_crop(models: Models, name: str, subject: Subject, edit: str, amount: float) -> list[Floats]:
+    """The outputs of a network that changes one label. It is fed the inputs that its entry lists."""
+    entry, points = models.entries[name], subject.crop_from_photo(subject.face.points)
+    dyes = "hair" in entry.inputs and not colours_face(edit)
     known = {
-        "image": subject.crop.transpose(2, 0, 1) / np.float32(127.5) - 1,
-        "regions": masks.transpose(2, 0, 1) / np.float32(255),
-        "landmarks": points,
-        "change": np.array([direction * (edit == other) for other in entry.edits]),
-        "hair": np.zeros((1, CROP_SIZE, CROP_SIZE)) if colours_face(edit) else hair_in_crop(subject)[None],
+        "image": as_planes(subject.crop),
+        "regions": regions(points, CROP_SIZE).transpose(2, 0, 1)[None] / np.float32(255),
+        "landmarks": points[None],
+        "change": np.array([[amount * (edit == other) for other in entry.edits]]),
+        "hair": (subject.remember(hair_in_crop) if dyes else np.zeros((CROP_SIZE, CROP_SIZE)))[None, None],
     }
-    inputs = {key: value[None] for key, value in known.items() if key in entry.inputs}
-    ((recipe,),) = subject.models.network(name).run(**inputs)
+    return models.network(name).run(**{key: value for key, value in known.items() if key in entry.inputs})
+
+
+def _predicted(subject: Subject, edit: str, direction: int) -> Floats:
+    ((recipe,),) = run_on_crop(subject.models, _maker(subject.models, edit), subject, edit, direction)
     return np.ascontiguousarray(recipe.transpose(1, 2, 0))

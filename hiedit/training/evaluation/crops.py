@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from hiedit.edit import Edit
-from hiedit.face.alignment import CROP_SIZE
 from hiedit.imaging.field import WarpField
 from hiedit.imaging.geometry import Affine, Box, Floats, Pixels, pixel_centres
+from hiedit.imaging.planes import as_planes
 from hiedit.nets.models import Models
 from hiedit.stages.appearance.prediction import KIND as APPEARANCE
-from hiedit.stages.appearance.regions import regions
+from hiedit.stages.appearance.prediction import run_on_crop
 from hiedit.stages.learned import KIND as WARP
 from hiedit.training.evaluation.systems import CROP, Editing, Outcome, Portrait, System
 from hiedit.training.exported import LANDMARK_MOVER, PAINTER
@@ -29,28 +29,22 @@ def on_crop(name: str, models: Models) -> System:
     makers = {edit: network for network, entry in editors.items() for edit in entry.edits}
 
     def start(portrait: Portrait) -> Editing:
-        inputs = {
-            "image": planes(portrait.subject.crop),
-            "landmarks": portrait.points[None],
-            "regions": regions(portrait.points, CROP_SIZE).transpose(2, 0, 1)[None] / np.float32(255),
-        }
+        image = as_planes(portrait.subject.crop)
 
         @cache
         def outputs(edit: str, amount: float) -> list[Floats]:
-            entry = models.entries[makers[edit]]
-            given = inputs | {"change": np.array([[amount * (edit == other) for other in entry.edits]])}
-            return models.network(makers[edit]).run(**{key: given[key] for key in entry.inputs})
+            return run_on_crop(models, makers[edit], portrait.subject, edit, amount)
 
         def editing(edit: Edit) -> Outcome:
             kind = models.entries[makers[edit.name]].edit_kind
             direction, amount = float(np.sign(edit.strength)), np.float32(abs(edit.strength))
             if kind == PAINTER:
                 # It learned only whole changes, so its difference is scaled as a field is.
-                change = outputs(edit.name, direction)[0] - inputs["image"]
-                return painted(portrait, _pixels(inputs["image"] + (amount or 1) * change))
+                change = outputs(edit.name, direction)[0] - image
+                return painted(portrait, _pixels(image + (amount or 1) * change))
             if kind == APPEARANCE:
                 (recipe,) = outputs(edit.name, edit.strength)
-                return painted(portrait, _pixels(_with_recipe(inputs["image"], inputs["regions"], recipe)))
+                return painted(portrait, _pixels(_with_recipe(image, portrait.points, recipe)))
             first, second = (output[0] for output in outputs(edit.name, direction))
             field = first.transpose(1, 2, 0) if kind == WARP else thin_plate_field(first, second)
             return warped(portrait, field * amount)
@@ -58,11 +52,6 @@ def on_crop(name: str, models: Models) -> System:
         return editing
 
     return System(name, tuple(makers), start)
-
-
-def planes(crop: Pixels) -> Floats:
-    """As the networks take a picture."""
-    return np.asarray(crop.transpose(2, 0, 1)[None] / 127.5 - 1, np.float32)
 
 
 def warped(portrait: Portrait, vectors: Floats) -> Outcome:
@@ -96,13 +85,14 @@ def _pasting(crop: Pixels, box_from_crop: Affine) -> Callable[[Floats], Floats]:
     return paste
 
 
-def _with_recipe(image: Floats, masks: Floats, recipe: Floats) -> Floats:
+def _with_recipe(image: Floats, points: Floats, recipe: Floats) -> Floats:
     import torch
 
+    from hiedit.training.appearance.crops import regions_of
     from hiedit.training.appearance.recipes import gained, log_gain
 
-    images, *others = map(torch.from_numpy, (image, masks, recipe))
-    edited: Floats = gained(images, log_gain(images, *others)).numpy()
+    images, meshes, recipes = map(torch.from_numpy, (image, points[None], recipe))
+    edited: Floats = gained(images, log_gain(images, regions_of(meshes), recipes)).numpy()
     return edited
 
 

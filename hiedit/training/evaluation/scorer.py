@@ -8,11 +8,11 @@ import onnx
 
 from hiedit.errors import ModelError
 from hiedit.imaging.geometry import Floats, Pixels
+from hiedit.imaging.planes import as_planes
 from hiedit.nets.manifest import read_manifest
 from hiedit.nets.models import Models
 from hiedit.nets.network import Network
 from hiedit.training.datasets import EXPRESSIONS
-from hiedit.training.evaluation.crops import planes
 from hiedit.training.exported import SCORER
 
 
@@ -29,7 +29,7 @@ class Classifier:
         self._network = Network(name, _with_features(model))
 
     def read(self, crop: Pixels) -> Reading:
-        (logits,), (features,) = self._network.run(image=planes(crop))
+        (logits,), (features,) = self._network.run(image=as_planes(crop))
         if self.is_of_expressions:
             second, first = np.sort(logits)[-2:]
             logits = logits - np.where(logits == first, second, first)
